@@ -1,0 +1,1 @@
+"""Gaussian mixtures on arrays: families, EM, soundness, criteria and the search."""
