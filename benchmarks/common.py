@@ -1,0 +1,56 @@
+"""What the benchmarks share: planted data, a stopwatch, the R peer and a table printer."""
+
+import json
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mixscope.engine.arrays import Floats, Ints
+
+
+def planted(n: int, p: int, k: int, seed: int = 0, separation: float = 3.0) -> tuple[Floats, Ints]:
+    """Rows from `k` Gaussians with their own weights and covariances, and each row's component."""
+    rng = np.random.default_rng(seed)
+    labels = rng.choice(k, n, p=rng.dirichlet(np.full(k, 8.0)))
+    X = rng.standard_normal((n, p))
+    for component in range(k):
+        rotation = np.linalg.qr(rng.standard_normal((p, p)))[0]
+        spread = rng.uniform(0.5, 1.5, p) * rng.uniform(0.7, 1.3)
+        centre = rng.standard_normal(p) * separation * (4 / max(p, 4)) ** 0.5
+        X[labels == component] = (X[labels == component] * spread) @ rotation + centre
+    return X, labels
+
+
+def best_seconds(function: Callable[[], object], repeats: int = 3) -> float:
+    seconds = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        function()
+        seconds.append(time.perf_counter() - began)
+    return min(seconds)
+
+
+def run_r(code: str, X: Floats, timeout: float | None = None) -> Any:
+    """Run R code with mclust loaded and the matrix `X` defined; return its `result`, through JSON."""
+    with tempfile.TemporaryDirectory() as folder:
+        np.asfortranarray(X).T.tofile(Path(folder) / "X.bin")
+        (Path(folder) / "run.R").write_text(
+            "suppressMessages(library(mclust))\n"
+            f"X <- matrix(readBin('X.bin', 'double', {X.size}), nrow = {len(X)})\n{code}\n"
+            "jsonlite::write_json(result, 'result.json', auto_unbox = TRUE, digits = NA, na = 'null')\n"
+        )
+        subprocess.run(
+            ["Rscript", "run.R"], cwd=folder, check=True, stdout=subprocess.DEVNULL, timeout=timeout
+        )
+        return json.loads((Path(folder) / "result.json").read_text())
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print("| " + " | ".join(header) + " |\n|" + "---|" * len(header), flush=True)
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
