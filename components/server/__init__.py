@@ -1,0 +1,1 @@
+"""The web server: who may do what, uploads and downloads. The panels reach data through `Workspace`."""

@@ -1,0 +1,1 @@
+"""Background work on saved analyses: a durable queue, run on threads or a Dask cluster."""
