@@ -1,0 +1,1 @@
+"""The parts of the page. Each panel has its `layout()` and, if it reacts to the user, its `register()`."""

@@ -1,0 +1,52 @@
+"""Long tables. Fields are numbered, since AG Grid reads a dot in a field's name as a path."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import dash_ag_grid as dag
+
+ROW_HEIGHT = 34
+BLOCK_ROWS = 50
+
+
+def column(index: int, name: str, numeric: bool = False, **options: Any) -> dict[str, Any]:
+    alignment = {"type": "rightAligned"} if numeric else {}
+    width = min(max(8 * len(name) + 44, 90), 260)
+    return {"field": f"c{index}", "headerName": name, "minWidth": width, "flex": 1, **alignment, **options}
+
+
+def records(rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
+    return [{f"c{index}": cell for index, cell in enumerate(row)} for row in rows]
+
+
+def grid(id: Any, columns: list[dict[str, Any]], n_rows: int, shown: int = 10, **props: Any) -> Any:
+    """A grid as tall as its rows, up to `shown` of them."""
+    options = {"rowHeight": ROW_HEIGHT, "headerHeight": ROW_HEIGHT + 2, "animateRows": False}
+    return dag.AgGrid(
+        id=id,
+        columnDefs=columns,
+        dashGridOptions={**options, "enableCellTextSelection": True, **props.pop("options", {})},
+        style={"height": ROW_HEIGHT * (min(max(n_rows, 2), shown) + 1) + 20},
+        className="grid",
+        **props,
+    )
+
+
+def paged_grid(id: Any, columns: list[dict[str, Any]], n_rows: int, shown: int = 10) -> Any:
+    """A grid that asks the server for rows as they scroll into view, through its `getRowsRequest`."""
+    options = {"cacheBlockSize": BLOCK_ROWS, "maxBlocksInCache": 20, "blockLoadDebounceMillis": 40}
+    return grid(
+        id,
+        columns,
+        n_rows,
+        shown,
+        rowModelType="infinite",
+        defaultColDef={"sortable": False},
+        options=options,
+    )
+
+
+def requested_rows(request: dict[str, Any]) -> slice:
+    """The block that a `getRowsRequest` asks for, never more than one block long."""
+    start = max(int(request["startRow"]), 0)
+    return slice(start, start + BLOCK_ROWS)

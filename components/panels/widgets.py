@@ -1,0 +1,94 @@
+"""The small pieces that every page is made of. Text given to them stays text."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+Tone = Literal["info", "success", "warning", "error"]
+TONE_ICONS = {"info": "info", "success": "check", "warning": "alert", "error": "alert"}
+
+
+def icon(name: str) -> Component:
+    """One of the drawings in assets/icons.css, in the colour of the text around it."""
+    return html.Span(className=f"icon icon-{name}")
+
+
+def heading(title: str, lead: Any = None, actions: Any = None) -> Component:
+    """The top of a page: its one `h1`, a line that says what it is for, and its buttons."""
+    words = [html.H1(title), html.P(lead, className="lead") if lead else None]
+    return html.Div([html.Div(words), html.Div(actions, className="actions")], className="page-heading")
+
+
+def card(title: str | None, *children: Any, lead: Any = None, actions: Any = None, **props: Any) -> Component:
+    """A titled surface. `actions` stand at the right of the title."""
+    words = html.Div([html.H2(title), html.P(lead, className="muted") if lead else None])
+    head = [html.Div([words, html.Div(actions, className="actions")], className="card-head")] if title else []
+    return html.Section([*head, *children], className=f"card {props.pop('className', '')}", **props)
+
+
+def columns(*children: Any, split: Literal["even", "wide-left", "wide-right"] = "even") -> Component:
+    """Side by side on a laptop, one above the other on a phone."""
+    return html.Div(list(children), className=f"columns {split}")
+
+
+def stack(*children: Any, **props: Any) -> Component:
+    return html.Div([child for child in children if child is not None], className="stack", **props)
+
+
+def controls(*children: Any) -> Component:
+    """A row of inputs that wraps."""
+    return html.Div([child for child in children if child is not None], className="controls")
+
+
+def message(text: Any, tone: Tone = "info", action: Any = None) -> Component:
+    """A notice in the flow of the page. Screen readers announce an error at once."""
+    parts = [icon(TONE_ICONS[tone]), html.Div(text, className="message-text"), action]
+    return html.Div(parts, className=f"message {tone}", role="alert" if tone == "error" else "status")
+
+
+def note(text: Any) -> Component:
+    return html.P(text, className="muted")
+
+
+def folded(summary: str, *children: Any, **props: Any) -> Component:
+    """Something that most people can leave closed."""
+    return html.Details([html.Summary(summary), stack(*children)], className="folded", **props)
+
+
+def button(label: str, id: Any, icon_name: str | None = None, primary: bool = False, **props: Any) -> Any:
+    left = icon(icon_name) if icon_name else None
+    return dmc.Button(label, id=id, leftSection=left, variant="filled" if primary else "default", **props)
+
+
+def link_button(label: str, href: str, icon_name: str | None = None, primary: bool = False) -> Component:
+    """A link to another page of the app that looks like a button."""
+    content = [icon(icon_name) if icon_name else None, label]
+    return dcc.Link(content, href=href, className="button primary" if primary else "button")
+
+
+def download_link(label: str, href: str, primary: bool = False) -> Component:
+    return html.A(
+        [icon("download"), label], href=href, download="", className="button" + " primary" * primary
+    )
+
+
+def stats(figures: Iterable[tuple[str, str]], **props: Any) -> Component:
+    """A row of headline numbers, given as (label, value)."""
+    items = [html.Div([html.Dt(label), html.Dd(value)]) for label, value in figures]
+    return html.Dl(items, className="stats", **props)
+
+
+def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], label: str, **props: Any) -> Component:
+    """A short table whose first cell names each row. Long tables belong in a grid that pages."""
+    head = html.Thead(html.Tr([html.Th(name, scope="col") for name in header]))
+    body = html.Tbody([html.Tr([html.Th(row[0], scope="row"), *map(html.Td, row[1:])]) for row in rows])
+    props = {"aria-label": label, "role": "group", "tabIndex": 0, "className": "table", **props}
+    return html.Div(html.Table([head, body]), **props)
+
+
+def aria_label(text: str) -> dict[str, Any]:
+    """The name of a control that shows no label, to be unpacked among its properties."""
+    return {"aria-label": text}
