@@ -14,6 +14,14 @@ window.dash_clientside.mixscope = {
     }).observe(root, { attributeFilter: ["data-mantine-color-scheme"] });
     return scheme;
   },
+
+  // This is how dcc.Link moves, and the event is the one that dcc.Location listens for.
+  go({ address }) {
+    const samePage = new URL(address, location.href).pathname === location.pathname;
+    history.pushState({}, "", address);
+    window.dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
+    if (!samePage) window.scrollTo(0, 0);
+  },
 };
 
 document.addEventListener("click", ({ target }) => {
