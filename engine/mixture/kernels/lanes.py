@@ -1,0 +1,303 @@
+"""Numba types for arithmetic on several numbers at once.
+
+A `Lanes` value is a short vector of floats with the usual operators; LLVM maps it to whatever SIMD
+registers the processor has. The kernels use two widths. Passes over the data hold a strip of 32 rows in
+one value. Covariance updates hold 8 components in one value, so they read like code for one component.
+
+A `View` indexes a C-ordered array whose last axis is one such value. Nothing is bounds-checked.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+
+Lanes: TypeAlias = Any
+View: TypeAlias = Any
+
+GROUP = 8
+STRIP = 32
+
+# Numba's extension interface has no annotations.
+numba_api: Any = extending
+llvm: Any = cgutils
+Type: Any = types.Type
+DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+
+
+class LanesType(Type):  # type: ignore[misc]
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"Lanes{width}")
+
+
+class ViewType(Type):  # type: ignore[misc]
+    def __init__(self, width: int, ndim: int) -> None:
+        self.width, self.ndim = width, ndim
+        super().__init__(f"View{width}x{ndim}")
+
+    def item(self, axes_indexed: int) -> Any:
+        if axes_indexed < self.ndim:
+            return ViewType(self.width, self.ndim - axes_indexed)
+        return LanesType(self.width) if self.width > 1 else types.float64
+
+
+@numba_api.register_model(LanesType)
+def _lanes_model(manager: Any, lanes: LanesType) -> Any:
+    return numba_api.models.PrimitiveModel(manager, lanes, ir.VectorType(DOUBLE, lanes.width))
+
+
+@numba_api.register_model(ViewType)
+def _view_model(manager: Any, view: ViewType) -> Any:
+    strides = [(f"stride{axis}", types.int64) for axis in range(view.ndim - 1)]
+    return numba_api.models.StructModel(manager, view, [("data", types.CPointer(types.float64)), *strides])
+
+
+def _fields(builder: Any, view: ViewType, value: Any) -> tuple[Any, list[Any]]:
+    data, *strides = (builder.extract_value(value, field) for field in range(view.ndim))
+    return data, [*strides, INT64(view.width)]
+
+
+def _viewer(width: int) -> Callable[[Any], View]:
+    def view_of(_: Any, array: Any) -> Any:
+        def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            source = context.make_array(array)(context, builder, arguments[0])
+            shape, strides = llvm.unpack_tuple(builder, source.shape), []
+            stride = INT64(1)
+            for length in reversed(shape[1:]):
+                stride = builder.mul(stride, length)
+                strides.insert(0, stride)
+            return llvm.make_anonymous_struct(builder, [source.data, *strides[: result.ndim - 1]])
+
+        if array.layout != "C" or array.dtype != types.float64:
+            return None
+        result = ViewType(width, array.ndim - 1)
+        return result(array), emit
+
+    return numba_api.intrinsic(view_of)  # type: ignore[no-any-return]
+
+
+groups_of = _viewer(GROUP)
+strips_of = _viewer(STRIP)
+
+
+@numba_api.intrinsic
+def _scalars_of(_: Any, view: ViewType) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data, strides = _fields(builder, view, arguments[0])
+        return llvm.make_anonymous_struct(builder, [data, *strides])
+
+    return ViewType(1, view.ndim + 1)(view), emit
+
+
+# The same memory, with the lane as one more index.
+scalars_of: Callable[[View], View] = _scalars_of
+
+
+def _index_types(index: Any) -> list[Any]:
+    return list(index) if isinstance(index, types.BaseTuple) else [index]
+
+
+def _locate(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, list[Any]]:
+    view, index = signature.args[:2]
+    address, strides = _fields(builder, view, arguments[0])
+    tupled = isinstance(index, types.BaseTuple)
+    positions = llvm.unpack_tuple(builder, arguments[1], len(index)) if tupled else [arguments[1]]
+    for position, kind, stride in zip(positions, _index_types(index), strides, strict=False):
+        offset = builder.mul(context.cast(builder, position, kind, types.int64), stride, flags=["nsw"])
+        address = builder.gep(address, [offset], inbounds=True)
+    return address, strides[len(positions) :]
+
+
+@numba_api.type_callable(operator.getitem)
+def _type_getitem(_: Any) -> Any:
+    return lambda view, index: view.item(len(_index_types(index))) if isinstance(view, ViewType) else None
+
+
+@numba_api.type_callable(operator.setitem)
+def _type_setitem(_: Any) -> Any:
+    return lambda view, index, value: types.none if isinstance(view, ViewType) else None
+
+
+def _getitem(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address, strides = _locate(context, builder, signature, arguments)
+    if strides:
+        return llvm.make_anonymous_struct(builder, [address, *strides[:-1]])
+    item = context.get_value_type(signature.return_type)
+    return builder.load(builder.bitcast(address, item.as_pointer()), align=8)
+
+
+def _setitem(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address, _ = _locate(context, builder, signature, arguments)
+    value = _widened(context, builder, arguments[2], signature.args[2], signature.args[0].width)
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
+    return context.get_dummy_value()
+
+
+for _index in (types.Integer, types.BaseTuple):
+    numba_api.lower_builtin(operator.getitem, ViewType, _index)(_getitem)
+    numba_api.lower_builtin(operator.setitem, ViewType, _index, types.Any)(_setitem)
+
+
+def _widened(context: Any, builder: Any, value: Any, kind: Any, width: int) -> Any:
+    """A plain number is repeated in every lane."""
+    if isinstance(kind, LanesType):
+        return value
+    number = context.cast(builder, value, kind, types.float64)
+    if width == 1:
+        return number
+    first = builder.insert_element(ir.VectorType(DOUBLE, width)(ir.Undefined), number, INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(INT32, width)(None))
+
+
+def _operation(
+    function: Any, arity: int, emit: Callable[..., Any], result: Any = None, width: int | None = None
+) -> None:
+    """Teach Numba `function` on lanes; `emit(builder, *vectors)` writes its instructions."""
+
+    def widest(kinds: Any) -> int:
+        return width or max((kind.width for kind in kinds if isinstance(kind, LanesType)), default=0)
+
+    def infer(*kinds: Any) -> Any:
+        return (result or LanesType(widest(kinds))) if widest(kinds) else None
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pairs = zip(arguments, signature.args, strict=True)
+        return emit(builder, *(_widened(context, builder, *pair, widest(signature.args)) for pair in pairs))
+
+    typers = {
+        1: lambda a: infer(a),
+        2: lambda a, b: infer(a, b),
+        3: lambda a, b, c: infer(a, b, c),
+        4: lambda a, b, c, d: infer(a, b, c, d),
+    }
+    numba_api.type_callable(function)(lambda _: typers[arity])
+    if function.__module__ == "_operator":
+        for operands in ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)):
+            numba_api.lower_builtin(function, *operands)(lower)
+    else:
+        numba_api.lower_builtin(function, *[types.Any] * arity)(lower)
+
+
+def _arithmetic(instruction: str) -> Callable[..., Any]:
+    return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
+
+
+_add, _subtract, _multiply, _divide = map(_arithmetic, ("fadd", "fsub", "fmul", "fdiv"))
+for _name, _emit in (("add", _add), ("sub", _subtract), ("mul", _multiply), ("truediv", _divide)):
+    _operation(getattr(operator, _name), 2, _emit)
+    _operation(getattr(operator, f"i{_name}"), 2, _emit)
+
+
+def on_lanes(result: Any = None, width: int | None = None) -> Callable[[Any], Callable[..., Any]]:
+    """Turn a writer of instructions into a function that kernels can call, without the builder."""
+
+    def register(emit: Any) -> Any:
+        _operation(emit, emit.__code__.co_argcount - 1, emit, result, width)
+        return emit
+
+    return register
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any, flags: tuple[str, ...] = ()) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    full_name = f"llvm.{name}.v{arguments[-1].type.count}f64"
+    return builder.call(
+        llvm.get_or_insert_function(builder.module, kind, full_name), arguments, fastmath=flags
+    )
+
+
+def _constant(like: Any, value: float) -> Any:
+    return like.type([value] * like.type.count)
+
+
+def _polynomial(builder: Any, x: Any, coefficients: list[float]) -> Any:
+    value = _constant(x, coefficients[-1])
+    for coefficient in reversed(coefficients[:-1]):
+        value = _add(builder, _multiply(builder, value, x), _constant(x, coefficient))
+    return value
+
+
+@on_lanes(width=GROUP)
+def group(_: Any, number: Any) -> Any:
+    return number
+
+
+@on_lanes(width=STRIP)
+def strip(_: Any, number: Any) -> Any:
+    return number
+
+
+@on_lanes()
+def sqrt(builder: Any, x: Any) -> Any:
+    return _call(builder, "sqrt", x.type, x)
+
+
+@on_lanes()
+def where_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
+
+
+@on_lanes()
+def maximum(builder: Any, a: Any, b: Any) -> Any:
+    return where_above(builder, a, b, a, b)
+
+
+@on_lanes(types.boolean)
+def all_above(builder: Any, a: Any, b: Any) -> Any:
+    """False if any lane holds a NaN."""
+    bits = ir.IntType(a.type.count)
+    return builder.icmp_signed("==", builder.bitcast(builder.fcmp_ordered(">", a, b), bits), bits(-1))
+
+
+@on_lanes(types.float64)
+def lane_sum(builder: Any, x: Any) -> Any:
+    return _call(builder, "vector.reduce.fadd", DOUBLE, DOUBLE(-0.0), x, flags=("reassoc",))
+
+
+@on_lanes(LanesType(GROUP))
+def add_products(builder: Any, total: Any, a: Any, b: Any) -> Any:
+    """Add a strip's products into 8 running sums."""
+    for first in range(0, STRIP, GROUP):
+        part = ir.VectorType(INT32, GROUP)(list(range(first, first + GROUP)))
+        product = _multiply(builder, builder.shuffle_vector(a, a, part), builder.shuffle_vector(b, b, part))
+        total = _add(builder, total, product)
+    return total
+
+
+@on_lanes()
+def exp2(builder: Any, x: Any) -> Any:
+    """2^x to a relative 2e-14. Arguments below -500 count as -500, which keeps products from denormals."""
+    x = maximum(builder, x, _constant(x, -500.0))
+    # Adding 1.5 * 2^52 rounds to a whole number and leaves it in the lowest bits.
+    shifted = builder.fadd(x, _constant(x, 1.5 * 2**52))
+    fraction = builder.fsub(x, builder.fsub(shifted, _constant(x, 1.5 * 2**52)))
+    whole = builder.bitcast(shifted, ir.VectorType(INT64, x.type.count))
+    power = builder.bitcast(_polynomial(builder, fraction, _exp2_coefficients()), whole.type)
+    return builder.bitcast(builder.add(power, builder.shl(whole, _constant(whole, 52))), x.type)
+
+
+def _exp2_coefficients() -> list[float]:
+    from numpy.polynomial import Chebyshev, Polynomial
+
+    series = Chebyshev.interpolate(lambda x: 2.0**x, 9, domain=[-0.5, 0.5])
+    return [1.0, *map(float, series.convert(kind=Polynomial).coef[1:])]
+
+
+@on_lanes()
+def log2(builder: Any, x: Any) -> Any:
+    """The base-2 logarithm of positive, normal numbers."""
+    bits = builder.bitcast(x, ir.VectorType(INT64, x.type.count))
+    root_half = builder.bitcast(_constant(x, math.sqrt(0.5)), bits.type)
+    exponent = builder.ashr(builder.sub(bits, root_half), _constant(bits, 52))
+    mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, _constant(bits, 52))), x.type)
+    # ln m = 2 atanh(s) with s = (m - 1) / (m + 1), and |s| < 0.172.
+    one = _constant(x, 1.0)
+    s = builder.fdiv(builder.fsub(mantissa, one), builder.fadd(mantissa, one))
+    series = _polynomial(builder, builder.fmul(s, s), [2 / math.log(2) / odd for odd in range(1, 19, 2)])
+    whole = builder.sitofp(builder.trunc(exponent, ir.VectorType(INT32, x.type.count)), x.type)
+    return _add(builder, _multiply(builder, s, series), whole)

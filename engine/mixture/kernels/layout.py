@@ -1,0 +1,148 @@
+"""How the kernels' inputs and scratch space lie in memory.
+
+Components are stored in groups of 8, one a lane. A *block* is an array (groups, p + 1, p + 1, 8) that
+gives each component a square: a p x p matrix, of which symmetric ones use the lower triangle, a vector
+in row p, and a number at [p, p].
+
+- A block of *moments* holds covariance, mean and weight, and at [0, p] the count of rows behind them.
+  Every family is estimated from these, so any fit's moments can start any other family.
+- A *run* is two blocks: its moments, and the memory of its covariance update (axes in the matrix's rows,
+  precisions along them in row p, the volume at [0, p], and at [p, p] whether it is in use).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from .compiled import inner_loop
+from .lanes import GROUP, STRIP, View, groups_of, strips_of
+
+IDENTITY, EQUAL, VARIABLE = 0, 1, 2
+SOUND, TOO_FEW_ROWS, SINGULAR, BELOW_ROUNDING, TIED_VALUES = range(5)
+# A run's record.
+VALUE, GAIN, ITERATIONS, STATUS, CONVERGED, RUNG, RECORD_FIELDS = range(7)
+# Strips whose posteriors are found before their moments are summed, so that the sums stay in cache.
+BATCH = 4
+
+
+class Rows(NamedTuple):
+    """The data, with the rows that miss the same cells next to each other and complete rows first."""
+
+    values: Floats  # (strips, p, 32); missing cells and padding are 0
+    weights: Floats  # (strips, 32); padding weighs 0
+    noise_density: Floats  # (strips, 32): log2 of the uniform density on a row's observed columns
+    pattern: Ints  # for each row from `complete` on, its line in `gaps`
+    gaps: Ints  # (patterns, 1 + most missing): how many columns are missing, then which
+    complete: int
+    total_weight: float
+
+
+class Spec(NamedTuple):
+    """The model being fitted."""
+
+    p: int
+    k: int
+    volume: int
+    shape: int
+    orientation: int
+    noise: bool = False
+    prior_share: float = 0.0  # of the prior on a covariance that falls to each component; 0: no prior
+    fewest_rows: float = 0.0
+    ample_rows: float = 0.0  # a component with fewer must not be thin
+
+
+class Limits(NamedTuple):
+    """What the data allow, and the prior."""
+
+    floors: Floats  # (2, p): the least variance in any direction, and along each column
+    ties: Floats  # (p, most, 2): a column's commonest values and their counts
+    prior: Floats  # (p + 1, p): the scale matrix and, last, the mean
+
+
+class Memory(NamedTuple):
+    blocks: Floats
+    sums: Floats
+    strips: Floats
+    filled: Floats
+    tied: Ints  # (p,): set for each column on whose ties a run has collapsed
+    stop: Ints  # (1,): set by another thread to cancel
+
+
+class Work(NamedTuple):
+    """Views of `Memory`. `model` and `whitener` describe the parameters being evaluated."""
+
+    model: View  # covariance, mean, weight
+    whitener: View  # W with W'W = the precision; column p holds -W mean, [p, p] log2 of the weighted peak
+    precision: View  # both triangles; [p, p] holds log2 of the noise's weight
+    target: View  # the covariance, and at [p, p] its count of rows, that the family is fitted to
+    spare: View
+    other: View
+    previous: View
+    trial: View  # a run
+    sums: View  # (k, p + 1, p + 1) running sums
+    posteriors: View  # (BATCH, k + 1) strips: the components, then the noise
+    distances: View  # (BATCH, k + 1) strips: squared distances, then the log2 density
+    centred: View  # (p) strips
+    filled: View  # (BATCH, k, p) strips with the missing cells as each component expects them
+    tied: Ints
+    stop: Ints
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """Zeros that start on a cache line, so that no load of 8 lanes straddles two."""
+    size = 1
+    for length in shape:
+        size *= length
+    buffer = np.zeros(size + GROUP)
+    first = -buffer.__array_interface__["data"][0] // 8 % GROUP
+    return buffer[first : first + size].reshape(shape)
+
+
+def block_shape(p: int, k: int) -> tuple[int, int, int, int]:
+    return -(-k // GROUP), p + 1, p + 1, GROUP
+
+
+def allocate(p: int, k: int, missing: bool, stop: Ints) -> Memory:
+    return Memory(
+        blocks=aligned_zeros(9, *block_shape(p, k)),
+        sums=aligned_zeros(k, p + 1, p + 1, GROUP),
+        strips=aligned_zeros(3, BATCH, max(k + 1, p), STRIP),
+        filled=aligned_zeros(BATCH * missing, k, p, STRIP),
+        tied=np.zeros(p, dtype=np.int64),
+        stop=stop,
+    )
+
+
+@inner_loop
+def views(memory: Memory) -> Work:
+    blocks, strips = groups_of(memory.blocks), strips_of(memory.strips)
+    return Work(
+        blocks[0],
+        blocks[1],
+        blocks[2],
+        blocks[3],
+        blocks[4],
+        blocks[5],
+        blocks[6],
+        groups_of(memory.blocks[7:]),
+        groups_of(memory.sums),
+        strips[0],
+        strips[1],
+        strips[2, 0],
+        strips_of(memory.filled),
+        memory.tied,
+        memory.stop,
+    )
+
+
+@inner_loop
+def group_count(spec: Spec) -> int:
+    return (spec.k + GROUP - 1) >> 3
+
+
+@inner_loop
+def copy_block(source: View, target: View, spec: Spec) -> None:
+    # A block is contiguous, so its first line can be indexed past its end.
+    for cell in range(group_count(spec) * (spec.p + 1) * (spec.p + 1)):
+        target[0, 0, cell] = source[0, 0, cell]

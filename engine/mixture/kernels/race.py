@@ -1,0 +1,206 @@
+"""EM with momentum, and the race that spends its iterations on the most promising starts."""
+
+import math
+from typing import NamedTuple
+
+from ...arrays import Floats, Ints
+from .compiled import entry_point, inner_loop, kernel
+from .expect import expect
+from .lanes import View, groups_of
+from .layout import (
+    CONVERGED,
+    GAIN,
+    IDENTITY,
+    ITERATIONS,
+    RECORD_FIELDS,
+    RUNG,
+    SINGULAR,
+    SOUND,
+    STATUS,
+    TOO_FEW_ROWS,
+    VALUE,
+    Limits,
+    Memory,
+    Rows,
+    Spec,
+    Work,
+    copy_block,
+    group_count,
+    views,
+)
+from .maximise import log_prior, maximise
+from .soundness import has_rows, judge, why_collapsed
+
+# Log-likelihoods this close count as the same optimum.
+SAME_OPTIMUM = 0.05
+# A podium's tally: starts that reached the leader's value, passes over the rows, then failures by status.
+HITS, PASSES, FAILURES = range(3)
+TALLY_FIELDS = FAILURES + 5
+
+
+class Plan(NamedTuple):
+    """All starts take `first_steps`, the best take `second_steps` more, and the best of those finish."""
+
+    first_steps: int = 0
+    semifinalists: int = 0
+    second_steps: int = 0
+    finalists: int = 1
+    attempts: int = 1  # an unsound finalist makes way for the next, up to this many in all
+    most_steps: int = 1000
+    tolerance: float = 1e-8  # on the log-likelihood's gain in a step
+    patience: float = math.inf  # a run stops if this many steps at its present pace would not win
+    momentum: bool = True
+    inner_passes: int = 1  # of the covariance updates that have no closed form
+    judged: bool = True
+    for_neighbours: bool = False  # leave full moments even for a diagonal family
+
+
+class Podium(NamedTuple):
+    """The best distinct sound runs, best first. An empty place has the value -inf."""
+
+    runs: Floats
+    records: Floats
+    tally: Ints
+
+
+@inner_loop
+def extrapolate(current: View, previous: View, momentum: float, result: View, spec: Spec) -> None:
+    for cell in range(group_count(spec) * (spec.p + 1) * (spec.p + 1)):
+        result[0, 0, cell] = current[0, 0, cell] + momentum * (current[0, 0, cell] - previous[0, 0, cell])
+
+
+@inner_loop
+def climb(
+    rows: Rows,
+    run: View,
+    record: Floats,
+    steps: int,
+    to_beat: float,
+    plan: Plan,
+    limits: Limits,
+    spec: Spec,
+    work: Work,
+) -> int:
+    """Take up to `steps` EM steps and return how many passes they cost.
+
+    Momentum acts on the moments, and the M-step then maps them into the family. A step that would lower
+    the objective is dropped for a plain one, so the objective never falls.
+    """
+    trial, missing, full = work.trial, len(rows.pattern) > 0, spec.orientation != IDENTITY
+    streak, calm, passes = 0, 0, 0
+    while passes < steps and not record[CONVERGED] and not work.stop[0]:
+        momentum = (streak - 1) / (streak + 2) if plan.momentum and streak > 1 else 0.0
+        extrapolate(run[0], work.previous if momentum else run[0], momentum, trial[0], spec)
+        copy_block(run[1], trial[1], spec)
+        status = maximise(trial, plan.inner_passes, rows.total_weight, missing, limits, spec, work)
+        value = -math.inf
+        if status == SOUND:
+            value = log_prior(limits.prior, spec, work) if spec.prior_share > 0 else 0.0
+            value += expect(rows, trial[0], full, spec, work)
+            passes += 1
+        if momentum and not value >= record[VALUE]:
+            streak = 0
+            continue
+        if status == SOUND and not has_rows(trial[0], 0.5 * spec.fewest_rows, spec):
+            status = TOO_FEW_ROWS
+        if status != SOUND or not math.isfinite(value):
+            record[STATUS] = why_collapsed(run[0], limits, spec, work) if status != TOO_FEW_ROWS else status
+            break
+        copy_block(run[0], work.previous, spec)
+        copy_block(trial[0], run[0], spec)
+        copy_block(trial[1], run[1], spec)
+        earlier_gain, gain = record[GAIN], value - record[VALUE]
+        record[VALUE], record[GAIN] = value, gain
+        record[ITERATIONS] += 1
+        streak += 1
+        calm = calm + 1 if gain < plan.tolerance else 0
+        record[CONVERGED] = calm == 2
+        if streak > 3 and gain <= earlier_gain and value + plan.patience * earlier_gain < to_beat:
+            break
+    return passes
+
+
+@kernel
+def next_in_line(records: Floats, rung: int) -> int:
+    """The best sound run that has not yet entered this rung, or -1. Those that came farther go first."""
+    best = -1
+    for run in range(len(records)):
+        waiting = records[run, STATUS] == SOUND and records[run, RUNG] < rung
+        if waiting and (
+            best < 0
+            or (records[run, RUNG], records[run, VALUE]) > (records[best, RUNG], records[best, VALUE])
+        ):
+            best = run
+    return best
+
+
+@kernel
+def take_place(podium: Podium, run: View, record: Floats, spec: Spec) -> None:
+    value, places, records = record[VALUE], groups_of(podium.runs), podium.records
+    lead = value - records[0, VALUE]
+    if lead > SAME_OPTIMUM:
+        podium.tally[HITS] = 1
+    elif lead > -SAME_OPTIMUM:
+        podium.tally[HITS] += 1
+    place = len(records) - 1
+    for other in range(len(records)):
+        if abs(value - records[other, VALUE]) <= SAME_OPTIMUM:
+            place = other
+            break
+    if value <= records[place, VALUE]:
+        return
+    while place >= 0:
+        climbs = place > 0 and value > records[place - 1, VALUE]
+        for part in range(2):
+            copy_block(places[place - 1, part] if climbs else run[part], places[place, part], spec)
+        for field in range(RECORD_FIELDS):
+            records[place, field] = records[place - 1, field] if climbs else record[field]
+        place = place - 1 if climbs else -1
+
+
+@entry_point
+def race(
+    rows: Rows,
+    runs: Floats,
+    records: Floats,
+    plan: Plan,
+    podium: Podium,
+    limits: Limits,
+    spec: Spec,
+    memory: Memory,
+) -> None:
+    """Race the runs, and put those that finish soundly on the podium if they earn a place."""
+    work, states, missing = views(memory), groups_of(runs), len(rows.pattern) > 0
+    for index in range(len(records)):
+        records[index, VALUE], records[index, GAIN] = -math.inf, math.inf
+        records[index, STATUS] = records[index, CONVERGED] = records[index, RUNG] = 0
+    for rung in range(1, 4):
+        steps = (plan.first_steps, plan.second_steps, plan.most_steps)[rung - 1]
+        wanted = (len(records), plan.semifinalists, plan.finalists)[rung - 1]
+        for _ in range((len(records), 2 * plan.semifinalists, plan.attempts)[rung - 1] if steps else 0):
+            index = next_in_line(records, rung)
+            if index < 0 or wanted == 0 or work.stop[0]:
+                break
+            run, record = states[index], records[index]
+            record[RUNG] = rung
+            to_beat = podium.records[0, VALUE] if rung == 3 else -math.inf
+            podium.tally[PASSES] += climb(rows, run, record, steps, to_beat, plan, limits, spec, work)
+            placed = rung == 3 and record[VALUE] > podium.records[-1, VALUE]
+            placed = placed and (record[CONVERGED] != 0 or record[VALUE] > to_beat)
+            if record[STATUS] == SOUND and (rung == 2 or placed):
+                status = maximise(run, plan.inner_passes, rows.total_weight, missing, limits, spec, work)
+                if status == SINGULAR:
+                    status = why_collapsed(run[0], limits, spec, work)
+                if status == SOUND and plan.judged:
+                    status = judge(rows, run[0], limits, spec, work)
+                record[STATUS] = status
+            if record[STATUS] != SOUND:
+                podium.tally[FAILURES + int(record[STATUS])] += 1
+                continue
+            wanted -= 1
+            if placed:
+                if plan.for_neighbours and spec.orientation == IDENTITY and record[VALUE] > to_beat:
+                    expect(rows, run[0], plan.for_neighbours, spec, work)
+                take_place(podium, run, record, spec)
+            elif rung == 3 and record[VALUE] > to_beat - SAME_OPTIMUM:
+                podium.tally[HITS] += 1

@@ -1,0 +1,184 @@
+"""Everything about the data that the fits of all candidates share."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from .canonical import Frame, standardise
+from .families import FAMILIES
+from .kernels.layout import Limits, Rows, Spec
+from .model import Candidate
+from .packing import pack_rows, plain_spec
+from .sampling import importance, nearest, systematic_sample
+from .settings import MAX_COLUMNS, SearchSettings
+from .soundness import rows_needed, variance_floors
+from .starts import Points
+
+_TIER_GROWTH = 6
+_REFERENCES = 200
+# With a noise component, starts come from the rows outside this sparsest share.
+_SPARSE_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Starts race on the first tier of rows; the best move up through larger samples to the exact data."""
+
+    settings: SearchSettings
+    n: int
+    p: int
+    frame: Frame
+    order: Ints  # the row of X at each place of the last tier
+    tiers: tuple[Rows, ...]
+    points: Points
+    floors: Floats
+    least_floors: Floats  # for one component, which cannot pick out ties
+    ties: Floats
+    prior: Floats  # at K = 1
+    noise_log_widths: Floats | None
+    log_jacobian: float  # from the standard form's log-likelihood to the data's
+
+    @property
+    def sample_rows(self) -> int | None:
+        explored = self.tiers[0].complete + len(self.tiers[0].pattern)
+        return explored if explored < self.n else None
+
+    @property
+    def has_gaps(self) -> bool:
+        return len(self.tiers[-1].pattern) > 0
+
+    def limits(self, k: int) -> Limits:
+        prior = self.prior
+        if self.settings.prior:
+            prior = np.vstack((prior[:-1] / k ** (2 / self.p), prior[-1]))
+        return Limits(self.floors if k > 1 else self.least_floors, self.ties, prior)
+
+    def spec(self, candidate: Candidate) -> Spec:
+        prior = self.settings.prior
+        fewest, ample = rows_needed(candidate, self.p, prior)
+        share = 1 / candidate.k if FAMILIES[candidate.family].is_shared else 1.0
+        # Rows are counted by their posteriors, which leak a little.
+        return Spec(
+            *plain_spec(candidate, self.p, self.settings.noise)[:6],
+            prior_share=share if prior else 0.0,
+            fewest_rows=fewest - min(0.5, 0.1 * fewest),
+            ample_rows=ample - 0.5,
+        )
+
+
+def checked(X: Floats) -> Floats:
+    X = np.asarray(X, dtype=np.float64)
+    if X.ndim != 2 or X.shape[1] == 0:
+        raise InputError("There is no column to fit. Choose at least one numeric column.")
+    if X.shape[1] > MAX_COLUMNS:
+        raise InputError(f"{X.shape[1]} columns are chosen, past the limit of {MAX_COLUMNS}. Choose fewer.")
+    if len(X) < 2:
+        raise InputError(
+            f"A fit needs at least 2 rows, and there {'is 1' if len(X) else 'are none'}. Give more rows."
+        )
+    if not np.isfinite(X).all():
+        if np.isinf(X).any():
+            raise InputError("The data hold infinite values. Remove them, or mark them as missing.")
+        if np.isnan(X).all(axis=1).any():
+            raise InputError("Some rows have no value at all. Leave them out.")
+    return X
+
+
+def _exploring_rows(n: int, p: int, top_k: int) -> int:
+    return int(max(1000 * max(1, n / 10_000) ** 0.4, 10 * top_k * (p + 1)))
+
+
+def _spreads(values: Floats) -> Floats:
+    """Standard deviations with the tails drawn in, so that one outlier cannot flatten a column."""
+    trimmed = len(values) // 100 + (len(values) > 20)
+    ascending = np.sort(values[:: -(-len(values) // 20_000)], axis=0)
+    trimmed = min(trimmed, len(ascending) // 100 + 1)
+    spreads = np.clip(ascending, ascending[trimmed], ascending[-1 - trimmed]).std(axis=0)
+    return np.where(spreads > 0, spreads, np.abs(values).max(axis=0) + 1e-100)
+
+
+def _points(values: Floats, weights: Floats, spreads: Floats, noise: bool) -> Points:
+    standard = values / spreads
+    crowding = np.sqrt(nearest(standard, standard[:: -(-len(values) // _REFERENCES)])[2].clip(1e-12, 1e100))
+    ascending = np.sort(crowding)
+    if noise:
+        weights = np.where(crowding > ascending[int((1 - _SPARSE_SHARE) * len(values))], 0.0, weights)
+    centred = standard.clip(-8, 8)
+    centred -= np.einsum("i,ij->j", weights, centred) / weights.sum()
+    variances, axes = np.linalg.eigh(np.einsum("ij,ik->jk", centred * weights[:, None], centred))
+    whitened = np.einsum("ij,jk->ki", standard, axes / np.sqrt(variances.clip(1e-4 * variances[-1] + 1e-300)))
+    spaces = np.array([standard.T, whitened, values.T], order="C")
+    return Points(spaces[2], weights, spreads, spaces, crowding / ascending[len(values) // 2], noise)
+
+
+def _prior(exact: Floats) -> Floats:
+    """The sample covariance above the mean. With gaps: observed variances, correlations of mean-filled rows."""
+    absent = np.isnan(exact)
+    counts = np.maximum(len(exact) - absent.sum(axis=0), 2)
+    mean = np.where(absent, 0.0, exact).sum(axis=0) / counts
+    scaled = np.where(absent, 0.0, exact - mean) / np.sqrt(counts - 1)
+    return np.vstack((np.einsum("ij,ik->jk", scaled, scaled), mean))
+
+
+def _noise_log_widths(filled: Floats, grid: Floats) -> Floats:
+    """The sides of the box around the data, shrunk alike if the box along the principal axes is smaller."""
+    widths = np.log(np.maximum(np.ptp(filled, axis=0), grid))
+    if len(filled) <= filled.shape[1]:
+        return widths
+    centred = filled - filled.mean(axis=0)
+    turned = np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1], axis=0)
+    return widths + min(0.0, (np.log(np.maximum(turned, grid.min())) - widths).mean())
+
+
+def prepare(X: Floats, settings: SearchSettings, top_k: int, row_weights: Floats | None = None) -> Problem:
+    data = standardise(X)
+    (n, p), order, exact, rounded = X.shape, data.rows, data.exact, data.rounded
+    weights = np.ones(n) if row_weights is None else row_weights[order]
+    absent = np.isnan(rounded)
+    filled = np.where(absent, 0.0, rounded) if absent.any() else rounded
+    spreads = _spreads(filled)
+    widths = _noise_log_widths(filled, data.grid) if settings.noise else None
+    prior = _prior(rounded) if settings.prior else np.zeros((p + 1, p))
+    cells = p * weights.sum() - np.einsum("i,i->", absent.sum(axis=1), weights)
+
+    size = _exploring_rows(n, p, top_k)
+    if n <= 1.5 * size:
+        tiers, points = (
+            [pack_rows(rounded, weights, widths)[0]],
+            _points(filled, weights, spreads, settings.noise),
+        )
+    else:
+        share, region = importance(filled / spreads, settings.seed)
+        # Neighbours in a strip let the pass skip the components that are far from all of them.
+        by_region = np.argsort(region.astype(np.int8), kind="stable")
+        share, tiers, rng = share[by_region], [], np.random.default_rng(settings.seed)
+        while not tiers or size < n / 3:
+            chosen, stands_for = systematic_sample(share, size, rng)
+            chosen = by_region[chosen]
+            stands_for *= weights[chosen]
+            stands_for *= len(chosen) / stands_for.sum()
+            if not tiers:
+                points = _points(filled[chosen], stands_for, spreads, settings.noise)
+            tiers.append(pack_rows(rounded[chosen], stands_for, widths)[0])
+            size *= _TIER_GROWTH
+        order, exact, weights = order[by_region], exact.take(by_region, axis=0), weights[by_region]
+    rows, by_pattern = pack_rows(exact, weights, widths)
+    floors, ties = variance_floors(data)
+    return Problem(
+        settings=settings,
+        n=n,
+        p=p,
+        frame=data.frame,
+        order=order[by_pattern],
+        tiers=(*tiers, rows),
+        points=points,
+        floors=floors,
+        least_floors=np.tile((4 * data.grid) ** 2, (2, 1)),
+        ties=ties,
+        prior=prior,
+        noise_log_widths=widths,
+        log_jacobian=-float(cells) * math.log(data.frame.scale),
+    )
