@@ -1,0 +1,79 @@
+"""How often does each K win when the contenders are compared again on subsamples?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..mixture.criteria import Criterion
+from ..mixture.model import Candidate
+from ..mixture.results import Comparison
+from ..mixture.runner import Runner, Stop
+from ..mixture.settings import SearchSettings
+from .draws import OnProgress, draw_rng, refit, run_draws
+from .fitted import RowPool
+
+CONTENDERS = 4
+MOST_DRAWS = 50
+SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class KContest:
+    """Summary: wins by K. Fewer rows support fewer components, so it leans a little to a smaller K."""
+
+    criterion: Criterion
+    contenders: tuple[Candidate, ...]  # the best family of each of the leading K, by rising K
+    wins: tuple[int, ...]
+    failures: tuple[int, ...]  # subsamples on which the contender had no sound fit
+    draws: int
+    subsample_rows: int
+
+    @property
+    def usable(self) -> int:
+        return sum(self.wins)
+
+    def wins_of(self, k: int) -> int | None:
+        return next((w for c, w in zip(self.contenders, self.wins, strict=True) if c.k == k), None)
+
+
+@dataclass(frozen=True, eq=False)
+class _Plan:
+    pool: RowPool
+    contenders: tuple[Candidate, ...]
+    criterion: Criterion
+    search: SearchSettings
+    drawn: int
+
+
+def contenders_of(comparison: Comparison, criterion: Criterion) -> tuple[Candidate, ...]:
+    leaders: dict[int, Candidate] = {}
+    for fit in comparison.ranked(criterion):
+        leaders.setdefault(fit.candidate.k, fit.candidate)
+    return tuple(leaders[k] for k in sorted(list(leaders)[:CONTENDERS]))
+
+
+def hold_contest(
+    pool: RowPool,
+    contenders: tuple[Candidate, ...],
+    criterion: Criterion,
+    search: SearchSettings,
+    draws: int = MOST_DRAWS,
+    runner: Runner | None = None,
+    on_progress: OnProgress = None,
+) -> KContest:
+    plan = _Plan(pool, contenders, criterion, search, min(int(SHARE * len(pool.free)), pool.limit))
+    scores = np.array(
+        list(run_draws(_compare_once, plan, draws, "Comparing K, subsample", runner, on_progress))
+    )
+    sound = np.isfinite(scores)
+    wins = np.bincount(scores[sound.any(axis=1)].argmin(axis=1), minlength=len(contenders))
+    failures = np.count_nonzero(~sound, axis=0)
+    rows = plan.drawn + len(pool.pinned)
+    return KContest(criterion, contenders, tuple(wins.tolist()), tuple(failures.tolist()), draws, rows)
+
+
+def _compare_once(plan: _Plan, number: int, stop: Stop) -> list[float]:
+    rng = draw_rng(plan.search.seed, "contest", number)
+    sample = plan.pool.X[plan.pool.draw(plan.drawn, rng)[0]]
+    fits = (refit(sample, contender, plan.search, rng, stop) for contender in plan.contenders)
+    return [fit.score(plan.criterion) if fit else np.inf for fit in fits]

@@ -1,0 +1,69 @@
+"""What refits, the contest and the test for K share: numbered draws that any runner can take."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from ..mixture.model import Candidate, Parameters
+from ..mixture.results import Fit, Progress
+from ..mixture.runner import Runner, Stop, ThreadRunner
+from ..mixture.settings import SearchSettings
+
+Shared = TypeVar("Shared")
+Result = TypeVar("Result")
+OnProgress = Callable[[Progress], None] | None
+
+SAMPLE_ROWS = 20_000
+MOST_SAMPLE_ROWS = 100_000
+ROWS_FOR_A_CLUSTER = 100
+
+
+def draw_rng(seed: int, purpose: str, number: int) -> np.random.Generator:
+    """A draw's randomness depends on its number alone, not on who runs it or when."""
+    return np.random.default_rng([seed, number, *purpose.encode()])
+
+
+def sample_limit(group_sizes: Ints, n: int) -> int:
+    """The most rows that a draw takes: more when the smallest group would otherwise be too thin to find."""
+    needed = ROWS_FOR_A_CLUSTER * n // int(group_sizes.min(initial=n))
+    return min(max(SAMPLE_ROWS, needed), MOST_SAMPLE_ROWS)
+
+
+def refit(
+    X: Floats,
+    candidate: Candidate,
+    settings: SearchSettings,
+    rng: np.random.Generator,
+    stop: Stop,
+    start: Parameters | None = None,
+    row_weights: Floats | None = None,
+) -> Fit | None:
+    """Fit a draw, from fresh starts unless one is given. None if it has no sound fit."""
+    from ..mixture.fitting import fit_candidate
+
+    settings = replace(settings, seed=int(rng.integers(2**31)))
+    try:
+        fit = fit_candidate(X, candidate, settings, start=start, row_weights=row_weights, stop=stop)
+    except InputError:  # a draw can lose every value of a sparse column, or all of its variation
+        return None
+    return fit if fit.ok else None
+
+
+def run_draws(
+    function: Callable[[Shared, int, Stop], Result],
+    shared: Shared,
+    count: int,
+    what: str,
+    runner: Runner | None,
+    on_progress: OnProgress,
+) -> Iterator[Result]:
+    runner = runner or ThreadRunner()
+    for done, result in enumerate(runner.map(function, shared, range(count)), start=1):
+        runner.stop.check()
+        if on_progress:
+            on_progress(Progress(done / count, f"{what} {done} of {count}"))
+        yield result
