@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from ..errors import InputError
 from . import shapes
+from .reading import read_table, table_from_frame
 from .selection import Selection
 from .table import Table
 
@@ -35,8 +36,6 @@ def simulated_table(sample: shapes.Sample, name: str, notes: Sequence[str] = ())
     """Columns x1, x2 ..., and the group that each row was drawn from."""
     import pandas as pd
 
-    from .frames import table_from_frame
-
     X, groups = sample
     frame = pd.DataFrame(X, columns=simulated_selection(X.shape[1]).columns)
     frame[TRUE_GROUP] = ["outlier" if group == shapes.OUTLIER else group_name(group) for group in groups]
@@ -54,10 +53,8 @@ def _simulated(
     return Example(title, shows, "Simulated by Mixscope from a fixed seed", "Free to use", selection, draw)
 
 
-_WINE_COLUMNS = (
-    *("alcohol", "malic_acid", "ash", "alcalinity_of_ash", "magnesium", "total_phenols", "flavanoids"),
-    *("nonflavanoid_phenols", "proanthocyanins", "color_intensity", "hue", "od280_od315", "proline"),
-)
+_WINE_COLUMNS = ("alcohol", "flavanoids", "color_intensity", "hue", "od280_od315", "proline")
+_TUMOUR_COLUMNS = ("mean_texture", "worst_area", "worst_smoothness")
 
 EXAMPLES = MappingProxyType(
     {
@@ -70,7 +67,7 @@ EXAMPLES = MappingProxyType(
         ),
         "iris": Example(
             "Iris flowers",
-            "Three species, of which two overlap so much that BIC is content with two clusters.",
+            "Three species, of which two overlap. BIC can hardly choose between two clusters and three.",
             "Anderson (1935); Fisher (1936); UCI Machine Learning Repository",
             "CC BY 4.0",
             Selection(("sepal_length", "sepal_width", "petal_length", "petal_width"), label_column="species"),
@@ -87,21 +84,17 @@ EXAMPLES = MappingProxyType(
         ),
         "wine": Example(
             "Italian wines",
-            "Thirteen chemical measurements, standardised. The projection shows them in one plane.",
+            "Three cultivars in six of thirteen chemical measurements, standardised.",
             "Aeberhard and Forina (1992); UCI Machine Learning Repository",
             "CC BY 4.0",
             Selection(_WINE_COLUMNS, dict.fromkeys(_WINE_COLUMNS, "standardise"), label_column="cultivar"),
         ),
         "breast_cancer": Example(
             "Breast tumours",
-            "Three features of cell nuclei. The clusters overlap, so some rows are uncertain.",
+            "Three features of cell nuclei, on a log scale. The clusters overlap, so some rows are uncertain.",
             "Wolberg, Mangasarian, Street and Street (1993); UCI Machine Learning Repository",
             "CC BY 4.0",
-            Selection(
-                ("mean_texture", "worst_area", "worst_smoothness"),
-                {"worst_area": "log"},
-                label_column="diagnosis",
-            ),
+            Selection(_TUMOUR_COLUMNS, dict.fromkeys(_TUMOUR_COLUMNS, "log"), label_column="diagnosis"),
         ),
         "hidden": _simulated(
             "Hidden groups",
@@ -126,8 +119,6 @@ EXAMPLES = MappingProxyType(
 
 
 def load_example(name: str) -> Table:
-    from .reading import read_table
-
     if name not in EXAMPLES:
         raise InputError(f"There is no example called {name!r}. Choose from {', '.join(EXAMPLES)}.")
     example = EXAMPLES[name]
