@@ -19,7 +19,8 @@ from .mixture.families import families_for, family_named
 from .mixture.model import Candidate
 from .mixture.results import Comparison, Fit, Progress
 from .mixture.runner import Runner
-from .mixture.settings import SearchSettings
+from .mixture.search import search
+from .mixture.settings import MAX_K, SearchSettings
 from .tables import Matrix, Selection, Table, build_matrix, default_selection
 
 if TYPE_CHECKING:
@@ -61,6 +62,12 @@ class Analysis:
     contest: KContest | None = None
     k_tests: Mapping[Candidate, KTest] = field(default_factory=dict)
     summary_only: bool = False
+
+    def __post_init__(self) -> None:
+        for candidate, stability in self.stabilities.items():
+            classes = candidate.k + self.settings.noise
+            if stability.candidate != candidate or not stability.suits(self.n, self.p, classes):
+                raise InputError(f"The resampling results of {candidate} do not belong to this table.")
 
     @property
     def n(self) -> int:
@@ -135,8 +142,6 @@ def new_analysis(
 
 def run_search(analysis: Analysis, runner: Runner | None = None, on_progress: OnProgress = None) -> Analysis:
     """Fit the candidates that the analysis does not have yet."""
-    from .mixture.search import search
-
     known = analysis.comparison if analysis.comparison.fits else None
     comparison = search(analysis.matrix.X, analysis.settings, runner, on_progress, known)
     return _without_stale_contest(analysis.changed(comparison=comparison))
@@ -156,8 +161,6 @@ def extend_search(
 
 def next_k_values(analysis: Analysis) -> tuple[int, ...]:
     """What "extend the range" adds. Empty at the limit of K or of the rows."""
-    from .mixture.settings import MAX_K
-
     top = max(analysis.settings.k_values)
     return tuple(range(top + 1, min(top + 3, MAX_K, analysis.n) + 1))
 

@@ -17,6 +17,7 @@ from .evidence.projection import Projection, model_projection
 from .evidence.sampling import largest, stratified_sample
 from .evidence.stability import RowStability
 from .mixture.model import Candidate
+from .mixture.scoring import complete
 from .tables import Matrix, Table, matrix_for_scoring
 
 PLOT_ROWS = 5000
@@ -71,8 +72,6 @@ class Rows:
 
     def completed(self, rows: Ints) -> Floats:
         """As `values`, with each missing cell at its expected value."""
-        from .mixture.scoring import complete
-
         return complete(self.values(rows), self._fitted.parameters)
 
     def coordinates(self, projection: Projection, rows: Ints) -> Floats:
@@ -162,8 +161,6 @@ def _distances(assignments: Assignments, outliers: Outliers, strays: tuple[int, 
 
 
 def _scored_columns(analysis: Analysis, fitted: Fitted, X: Floats, assignments: Assignments) -> Columns:
-    from .mixture.scoring import complete
-
     candidate, labels = fitted.fit.candidate, assignments.labels
     numbers = [*map(str, range(1, candidate.k + 1)), "noise"][: assignments.classes]
     outliers = find_outliers(assignments, fitted.strays, reference_rows=analysis.n)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..mixture.model import Parameters
+from ..mixture.scoring import score_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,6 @@ class Assignments:
 
 
 def assign(X: Floats, parameters: Parameters) -> Assignments:
-    from ..mixture.scoring import score_rows
-
     scores = score_rows(X, parameters)
     return Assignments(
         labels=scores.labels,

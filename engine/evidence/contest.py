@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import InputError
 from ..mixture.criteria import Criterion
 from ..mixture.model import Candidate
 from ..mixture.results import Comparison
@@ -27,6 +28,10 @@ class KContest:
     failures: tuple[int, ...]  # subsamples on which the contender had no sound fit
     draws: int
     subsample_rows: int
+
+    def __post_init__(self) -> None:
+        if not len(self.contenders) == len(self.wins) == len(self.failures):
+            raise InputError("The contest between values of K is damaged: its counts do not match.")
 
     @property
     def usable(self) -> int:

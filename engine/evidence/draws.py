@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..mixture.fitting import fit_candidate
 from ..mixture.model import Candidate, Parameters
 from ..mixture.results import Fit, Progress
 from ..mixture.runner import Runner, Stop, ThreadRunner
@@ -43,8 +44,6 @@ def refit(
     row_weights: Floats | None = None,
 ) -> Fit | None:
     """Fit a draw, from fresh starts unless one is given. None if it has no sound fit."""
-    from ..mixture.fitting import fit_candidate
-
     settings = replace(settings, seed=int(rng.integers(2**31)))
     try:
         fit = fit_candidate(X, candidate, settings, start=start, row_weights=row_weights, stop=stop)

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..mixture.model import Parameters
 from ..mixture.results import Fit
+from ..mixture.scoring import moments
 from .assignments import Assignments, assign
 from .components import ComponentCheck, check_components
 from .distances import QQ, component_distances, qq_plot
@@ -60,8 +61,6 @@ class Fitted:
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
-        from ..mixture.scoring import moments
-
         return moments(self.X, self.parameters)
 
     @cached_property

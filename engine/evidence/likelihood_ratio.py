@@ -8,6 +8,7 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..mixture.model import Candidate, Parameters
 from ..mixture.runner import Runner, Stop
+from ..mixture.scoring import simulate
 from ..mixture.settings import MAX_K, SearchSettings
 from .draws import OnProgress, draw_rng, refit, run_draws
 from .fitted import Fitted
@@ -102,8 +103,6 @@ def _draw_once(plan: _Plan, number: int, stop: Stop) -> float | None:
 
 def simulate_like(X: Floats, parameters: Parameters, rng: np.random.Generator) -> Floats:
     """A table from the model, noise included, that lacks the same cells as `X`."""
-    from ..mixture.scoring import simulate
-
     weights = parameters.weights / parameters.weights.sum()
     drawn = simulate(Parameters(weights, parameters.means, parameters.covariances), len(X), rng)[0]
     if parameters.noise_log_widths is not None:

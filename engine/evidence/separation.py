@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..mixture.model import Parameters
+from ..mixture.scoring import score_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +19,6 @@ class Separation:
 
 
 def measure_separation(parameters: Parameters) -> Separation:
-    from ..mixture.scoring import score_rows
-
     valleys, overlaps = np.ones((2, parameters.k, parameters.k))
     for a, b in combinations(range(parameters.k), 2):
         # A basis in which a's covariance is the identity and b's is diagonal.

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..mixture.model import Candidate
 from ..mixture.runner import Runner, Stop
+from ..mixture.scoring import classify
 from ..mixture.settings import SearchSettings
 from .agreement import cross_table, jaccard_table, match_clusters
 from .coclustering import Labels, best_jaccards, block_means, coclustering, partners_kept
@@ -87,6 +88,30 @@ class Stability:
     clusters: ClusterStability
     intervals: Intervals | None  # on the fitted scale; None with too few usable refits
     rows: RowStability
+
+    def suits(self, n: int, p: int, classes: int) -> bool:
+        """Whether the arrays fit together and fit such a table. A saved analysis may have been damaged."""
+        k, clusters, rows = self.candidate.k, self.clusters, self.rows
+        m = min(rows.heatmap_rows.size, HEATMAP_ROWS)
+        shapes: list[tuple[NDArray[Any], tuple[int, ...]]] = [
+            (clusters.jaccard, (k,)),
+            (clusters.jaccard_by_refit, (clusters.usable, k)),
+            (clusters.block_means, (classes, classes)),
+            (rows.stability, (n,)),
+            (rows.alternative, (n,)),
+            (rows.heatmap_rows, (m,)),
+            (rows.heatmap_clusters, (m,)),
+            (rows.heatmap_partitions, (clusters.usable, m)),
+        ]
+        for end in (self.intervals.lower, self.intervals.upper) if self.intervals else ():
+            shapes += zip(vars(end).values(), ((k,), (k, p), (k, p), (k, p, p)), strict=True)
+        return (
+            clusters.usable <= clusters.settings.refits
+            and all(array.shape == shape for array, shape in shapes)
+            and bool(np.all((rows.heatmap_rows >= 0) & (rows.heatmap_rows < n)))
+            and bool(np.all((rows.heatmap_clusters >= 0) & (rows.heatmap_clusters < classes)))
+            and bool(np.all(rows.alternative < classes))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,8 +190,6 @@ def assess_stability(
 
 
 def _refit_once(plan: _Plan, number: int, stop: Stop) -> _Refit | None:
-    from ..mixture.scoring import classify
-
     rng = draw_rng(plan.search.seed, "refit", number)
     rows, counts = plan.pool.draw(plan.drawn, rng, with_replacement=plan.method == "bootstrap")
     sample = plan.pool.X[rows]
@@ -180,9 +203,7 @@ def _refit_once(plan: _Plan, number: int, stop: Stop) -> _Refit | None:
         fit = refit(sample, plan.candidate, plan.search, rng, stop, fit.parameters, counts)
     if fit is None:
         return _Refit(labels.astype(np.int8), table, None)
-    # The weighted fit may number its components afresh, so it is matched by itself.
-    k, parameters = plan.candidate.k, fit.require_parameters()
-    overlap = cross_table(plan.labels[rows], classify(sample, parameters), (plan.classes, plan.classes))
-    partners = match_clusters(overlap[:k, :k])
-    matched = Description(*(part[partners] for part in vars(describe(parameters)).values()))
+    k = plan.candidate.k
+    partners = match_clusters(table[:k, :k])  # a fit from a given start keeps its numbering
+    matched = Description(*(part[partners] for part in vars(describe(fit.require_parameters())).values()))
     return _Refit(labels.astype(np.int8), table, matched)
