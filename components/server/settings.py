@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import socket
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,7 +17,7 @@ class Limits:
     visitor_disk_gb: float = 5.0  # each visitor's part of it, on a shared server
     waiting_jobs: int = 200
     visitor_waiting_jobs: int = 10
-    cache_mb: int = 600  # open analyses kept in memory; the one in use is always kept
+    cache_mb: int = 400  # open analyses kept in memory, besides one that is larger than this
     live_fits: int = 4  # lessons' fits at one time
     live_fit_seconds: float = 20.0
 
@@ -47,9 +48,29 @@ class ServerSettings:
 
     @property
     def is_shared(self) -> bool:
-        """Whether other people can reach the server, directly or through a proxy, so that links are needed."""
+        """Whether other people can reach the server, directly or through a proxy."""
         behind_proxy = self.public_url or self.path_prefix != "/" or self.allowed_hosts
         return bool(behind_proxy) or not is_loopback(self.host)
+
+    @property
+    def on_all_addresses(self) -> bool:
+        return self.host in ("0.0.0.0", "::", "")
+
+    def local_url(self, port: int) -> str:
+        """The first page, for a browser on this machine."""
+        return self._url("localhost" if self.on_all_addresses else self.host, port)
+
+    def home_url(self, port: int) -> str:
+        """The first page, for other people."""
+        if self.public_url:
+            public = urlsplit(self.public_url)
+            return f"{public.scheme}://{public.netloc}{self.path_prefix}"
+        if self.on_all_addresses:
+            return self._url(next(iter(self.allowed_hosts), socket.gethostname()), port)
+        return self.local_url(port)
+
+    def _url(self, host: str, port: int) -> str:
+        return f"http://{f'[{host}]' if ':' in host else host}:{port}{self.path_prefix}"
 
 
 def is_loopback(host: str) -> bool:

@@ -24,3 +24,31 @@ class JobStatus:
     @property
     def active(self) -> bool:
         return self.state in ("queued", "running")
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where an analysis stands."""
+
+    revision: int  # changes whenever it is saved
+    searched: bool
+    jobs: tuple[JobStatus, ...]  # oldest first
+
+    @property
+    def active(self) -> JobStatus | None:
+        """The running job, or else the first that waits."""
+        return min(
+            (job for job in self.jobs if job.active), key=lambda job: job.state != "running", default=None
+        )
+
+    @property
+    def state(self) -> Literal["running", "done", "stopped", "failed"]:
+        if self.active:
+            return "running"
+        if self.searched:
+            return "done"
+        return "failed" if self.jobs and self.jobs[-1].state == "failed" else "stopped"
+
+    def latest(self, kind: Kind, candidate: Candidate | None = None) -> JobStatus | None:
+        alike = [job for job in self.jobs if job.kind == kind and candidate in (None, job.candidate)]
+        return alike[-1] if alike else None

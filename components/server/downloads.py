@@ -1,0 +1,103 @@
+"""The files that an analysis gives: rows, candidates, report, bundle and a scored table."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from types import MappingProxyType
+from typing import BinaryIO, Literal, cast
+
+from flask import abort, request, send_file
+from werkzeug.wrappers import Response
+
+from ...engine.analysis import Analysis, parse_candidate
+from ...engine.analysis_summary import candidate_columns
+from ...engine.errors import InputError
+from ...engine.mixture.model import Candidate
+from ...engine.store.bundle import write_bundle
+from ...engine.store.disk import plain_disk_errors
+from ...engine.tables import write_csv, write_rows
+from .workspace import Workspace
+
+CSV = "text/csv"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+TABLE_SUFFIXES = (".gz", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".sav", ".dta")
+
+
+@dataclass(frozen=True)
+class Order:
+    workspace: Workspace
+    ref: str
+    candidate: Candidate | None
+
+    def summary(self) -> Analysis:
+        analysis = self.workspace.analysis_for_summary(self.ref)
+        return analysis.as_summary_only() if request.args.get("summary") else analysis
+
+
+def _rows(kind: Literal["csv", "xlsx"], order: Order, file: BinaryIO) -> None:
+    analysis = order.workspace.analysis(order.ref)
+    write_rows(analysis.table, analysis.matrix, analysis.view(order.candidate).rows.columns_out(), file, kind)
+
+
+def _scored(kind: Literal["csv", "xlsx"], order: Order, file: BinaryIO) -> None:
+    scored = order.workspace.score(order.ref, request.args.get("upload", ""), order.candidate)
+    write_rows(scored.table, scored.matrix, scored.columns, file, kind)
+
+
+def _candidates(order: Order, file: BinaryIO) -> None:
+    write_csv(candidate_columns(order.summary()), file)
+
+
+def _report(order: Order, file: BinaryIO) -> None:
+    from ..report.render import render_report
+
+    analysis = order.summary()
+    file.write(render_report(analysis, order.candidate, analysis.summary_only).encode())
+
+
+def _bundle(order: Order, file: BinaryIO) -> None:
+    workspace = order.workspace
+    write_bundle(workspace.analysis(order.ref), file, workspace.access(order.ref).name, workspace.scratch)
+
+
+FILES: Mapping[str, tuple[str, Callable[[Order, BinaryIO], None]]] = MappingProxyType(
+    {
+        "rows.csv": (CSV, partial(_rows, "csv")),
+        "rows.xlsx": (XLSX, partial(_rows, "xlsx")),
+        "scored.csv": (CSV, partial(_scored, "csv")),
+        "scored.xlsx": (XLSX, partial(_scored, "xlsx")),
+        "candidates.csv": (CSV, _candidates),
+        "report.html": ("text/html", _report),
+        "analysis.mixscope": ("application/octet-stream", _bundle),
+    }
+)
+
+
+def download(workspace: Workspace, ref: str, file: str) -> Response:
+    mimetype, write = FILES.get(file) or abort(404)
+    name, chosen = workspace.access(ref).name, request.args.get("candidate")
+    if not workspace.status(ref).searched:
+        raise InputError("There are no results to download yet. Wait for the search to finish.")
+    if file.startswith("scored"):
+        name = workspace.uploads.get(request.args.get("upload", "")).name
+    order = Order(workspace, ref, parse_candidate(chosen) if chosen else None)
+    # Written in full first, so that a failure gives a message and never half a file. It is gone once sent.
+    with plain_disk_errors():
+        content = cast(BinaryIO, tempfile.TemporaryFile(dir=workspace.scratch))  # noqa: SIM115
+        try:
+            write(order, content)
+            size = content.tell()
+            content.seek(0)
+        except BaseException:
+            content.close()
+            raise
+    response = send_file(content, mimetype, as_attachment=True, download_name=f"{_stem(name)}-{file}")
+    response.content_length = size
+    return response
+
+
+def _stem(name: str) -> str:
+    for suffix in TABLE_SUFFIXES:
+        name = name.removesuffix(suffix)
+    return "".join(each if each.isalnum() or each in " -_" else "_" for each in name)[:80]

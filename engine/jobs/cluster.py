@@ -1,0 +1,197 @@
+"""The runner that spreads a search, refits or draws over the workers of a Dask cluster."""
+
+import copy
+import math
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from importlib import metadata
+from typing import Any, Self
+
+from ..errors import InputError
+from ..mixture.runner import Result, Shared, Stop, Task
+
+CONNECT_SECONDS = 5
+WORKER_WAIT_SECONDS = 30  # long enough for a worker that is being restarted
+POLL_SECONDS = 0.1
+BATCHES_PER_THREAD = 8  # few enough to spare the scheduler, enough to even out the load
+RESENDS = 3
+KEPT_ON_CLUSTER = 3
+
+
+class Parcel:
+    """Copies its value on arrival: Dask delivers arrays unaligned or read-only, which kernels can't take."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.value = copy.deepcopy(state["value"])
+
+
+def installed_version() -> str:
+    return metadata.version("mixscope")
+
+
+def run_batch(
+    batch: Parcel, *, function: Callable[[Any, Any, Stop], Any], shared: Parcel, cancel_name: str
+) -> Parcel | None:
+    """On a worker: run some tasks, while a second thread passes a cancellation on to the compiled loops."""
+    from distributed import get_worker
+
+    worker: Any = get_worker()
+    stop, finished = Stop(), threading.Event()
+
+    def watch() -> None:
+        from distributed import Event
+
+        while not finished.wait(2 * POLL_SECONDS):
+            event: Any = Event(cancel_name, client=worker.client)  # type: ignore[no-untyped-call]
+            if event.is_set():
+                stop.set()
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        results = [function(shared.value, task, stop) for task in batch.value if not stop.is_set()]
+        return None if stop.is_set() else Parcel(results)
+    except Exception:
+        if stop.is_set():  # nobody waits for this result, so keep the worker's log clean
+            return None
+        raise
+    finally:
+        finished.set()
+
+
+class DaskRunner:
+    """A `Runner` on the scheduler at `address`. Close it, or use it in a `with` block."""
+
+    def __init__(self, address: str, stop: Stop | None = None, priority: int = 0) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError(
+                "A cluster needs Dask. Install it with: pip install 'mixscope[cluster]'"
+            ) from None
+        self.stop = stop or Stop()
+        self.address, self._priority = address, priority
+        self._dask: Any = distributed
+        self._cancel_name = f"mixscope-cancel-{uuid.uuid4().hex}"
+        self._sent: deque[tuple[object, Any]] = deque(maxlen=KEPT_ON_CLUSTER)
+        try:
+            self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            raise InputError(
+                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
+                "and give the address that it prints."
+            ) from None
+        try:
+            self.workers = self._wait_for_threads()
+            self._check_versions()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._sent.clear()
+        self._client.close()
+
+    def map(
+        self, function: Callable[[Shared, Task, Stop], Result], shared: Shared, tasks: Sequence[Task]
+    ) -> Iterator[Result]:
+        self.stop.check()
+        size = max(1, math.ceil(len(tasks) / (BATCHES_PER_THREAD * self.workers)))
+        waiting = deque(Parcel(list(tasks[start : start + size])) for start in range(0, len(tasks), size))
+        for _ in range(RESENDS + 1):
+            try:
+                yield from self._run(function, shared, waiting)
+                return
+            except (CancelledError, OSError):
+                # Dask reruns a dead worker's tasks, but cannot rebuild data that only that worker held.
+                self._sent.clear()
+                self.workers = self._wait_for_threads()
+            except self._dask.KilledWorker:
+                break
+        raise InputError(
+            f"The workers at {self.address} keep dying. Look in their logs; they may need more memory."
+        )
+
+    def _run(
+        self, function: Callable[..., Result], shared: object, waiting: deque[Parcel]
+    ) -> Iterator[Result]:
+        """Yield the results of the waiting batches, taking each batch off once it is delivered."""
+        arguments = {"function": function, "shared": self._send(shared), "cancel_name": self._cancel_name}
+        futures = deque(
+            self._client.map(run_batch, list(waiting), pure=False, priority=self._priority, **arguments)
+        )
+        try:
+            while futures:
+                results = self._result(futures[0])
+                futures.popleft()
+                waiting.popleft()
+                yield from results
+        finally:
+            # Also on Ctrl-C, which ends the caller without setting `stop`.
+            if futures and self._client.status == "running":
+                self._dask.Event(self._cancel_name, client=self._client).set()
+                self._client.cancel(list(futures))
+                self._cancel_name = f"mixscope-cancel-{uuid.uuid4().hex}"
+
+    def _send(self, shared: object) -> Any:
+        for sent, future in self._sent:
+            if sent is shared:
+                return future
+        [future] = self._client.scatter([Parcel(shared)], broadcast=True, hash=False)
+        self._sent.append((shared, future))
+        return future
+
+    def _result(self, future: Any) -> Any:
+        checked = time.monotonic()
+        while True:
+            self.stop.check()
+            try:
+                self._dask.wait([future], timeout=POLL_SECONDS)
+            except TimeoutError:
+                if time.monotonic() - checked > CONNECT_SECONDS:
+                    self._wait_for_threads()
+                    checked = time.monotonic()
+            else:
+                return future.result().value
+
+    def _wait_for_threads(self) -> int:
+        deadline = time.monotonic() + WORKER_WAIT_SECONDS
+        while time.monotonic() < deadline:
+            self.stop.check()
+            try:
+                if self._client.status != "running":
+                    raise ConnectionError
+                threads = int(sum(self._client.nthreads().values()))
+            except OSError:
+                raise InputError(
+                    f"The Dask scheduler at {self.address} stopped answering. Start it again, then retry."
+                ) from None
+            if threads:
+                return threads
+            time.sleep(POLL_SECONDS)
+        raise InputError(
+            f"The Dask scheduler at {self.address} has no workers. "
+            f"Start some with `dask worker {self.address}`."
+        )
+
+    def _check_versions(self) -> None:
+        wanted = installed_version()
+        found = [*self._client.run(installed_version, on_error="return").values()]
+        if any(version != wanted for version in found):
+            raise InputError(
+                f"A worker at {self.address} lacks Mixscope {wanted}. "
+                "Install that version for the scheduler and every worker."
+            )
