@@ -90,7 +90,7 @@ def _contenders_span(ranked: Sequence[Fit], shown: Fit, criterion: Criterion) ->
     for fit in ranked:
         best_of_k.setdefault(fit.candidate.k, fit)
     contenders = [*ranked[:5], *list(best_of_k.values())[:3]]
-    span = max(4 * (max(fit.score(criterion) for fit in contenders) - lowest), 60)
+    span = max(6 * (max(fit.score(criterion) for fit in contenders) - lowest), 100)
     span = max(span, 1.2 * (shown.score(criterion) - lowest))
     # A zoom that gains little is not worth hiding candidates for.
     return span if ranked[-1].score(criterion) - lowest > 1.5 * span else float("inf")
@@ -118,7 +118,8 @@ def _line(comparison: Comparison, code: str, best: Fit, criterion: Criterion, si
             "line": {"color": colour, "width": 1.4},
         },
         "hovertemplate": f"<b>{code}, K = %{{x}}</b><br>{FAMILIES[code].description}<br>"
-        f"{'−' * (sign < 0)}{criterion.upper()} %{{y:,.1f}} · %{{customdata[2]:,.1f}} from the best<extra></extra>",
+        f"{'−' * (sign < 0)}{criterion.upper()} %{{y:,.1f}} · "
+        "%{customdata[2]:,.1f} from the best<extra></extra>",
     }
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from ...engine.arrays import Floats
 from ...engine.mixture.model import Parameters
 from .chart import Chart, numbers
+from .ellipses import known_components
 from .points import Points, point_traces, sample_by_group
-from .scatter import NO_POINTS, outline_group
+from .scatter import outline_group
 from .theme import LIGHT, Group, Json, Look, axis, cluster_groups, layout, safe, translucent
 
 MOST_RUG_POINTS = 1500
@@ -23,45 +24,54 @@ def density_chart(
     clusters: Sequence[Group] = (),
     look: Look = LIGHT,
 ) -> Chart:
-    """`values` is (n,) and `parameters` has one column. Without `points` only the curves are drawn."""
-    means, spreads = parameters.means[:, 0], np.sqrt(parameters.covariances[:, 0, 0])
-    # Each component brings its own grid, so that a narrow one keeps its peak.
-    own = means[:, None] + spreads[:, None] * np.linspace(-4, 4, 81)
-    heights = parameters.weights / (spreads * np.sqrt(2 * np.pi))
-
-    def densities(x: Floats) -> Floats:
-        return np.asarray(heights * np.exp(-0.5 * ((x[:, None] - means) / spreads) ** 2))
-
+    """`values` is (n,) and `parameters` has one column. With no rows, only the curves are drawn."""
     frame = layout(look, 420, xaxis=axis(look, safe(title, 60), showgrid=False), yaxis=axis(look, "Density"))
     frame |= {"barmode": "stack", "bargap": 0.04, "showlegend": True}
     frame["legend"]["traceorder"] = "normal"
-    data: list[Json] = []
-    note = NO_POINTS if look.summary_only else ""
-    with_rows = points is not None and not look.summary_only
-    for index, group in enumerate((clusters or cluster_groups(parameters.k))[: parameters.k]):
-        group = group if points is None else outline_group(group, points, look)
-        curve = _curve(own[index], densities(own[index])[:, index], safe(group.title), group.colour)
-        fill = {"fill": "tozeroy", "fillcolor": translucent(group.colour, 0.06 if with_rows else 0.16)}
-        data.append(curve | fill | {"showlegend": not with_rows, "legendgroup": safe(group.title, 200)})
-    grid = np.unique(np.append(own, np.linspace(own.min(), own.max(), 200)))
-    total = densities(grid).sum(axis=1)
+    groups = clusters or cluster_groups(parameters.k)
+    if points is not None:
+        groups = [outline_group(group, points, look) for group in groups]
+    data = [curve | {"showlegend": not len(values)} for curve in component_curves(parameters, 0, groups)]
+    grid = np.unique([curve["x"] for curve in data])
+    grid = np.union1d(grid, np.linspace(grid[0], grid[-1], 200))
+    total = _densities(parameters, 0, grid)[:, known_components(parameters)].sum(axis=1)
     if parameters.noise_log_widths is not None:
         total += parameters.noise_weight * np.exp(-parameters.noise_log_widths[0])
     data.append(_curve(grid, total, "Mixture", look.ink))
     data[-1]["line"] |= {"dash": "dot", "width": 1.4}
-    if points is not None and with_rows:
-        drawn = sample_by_group(points.labels, MOST_RUG_POINTS)
-        rug = np.column_stack([values, np.random.default_rng(0).uniform(size=len(values))])
-        data += _bars(values, points)
-        data += [trace | {"yaxis": "y2"} for trace in point_traces(rug, points, drawn, look, size=4.5)]
-        frame["yaxis"]["domain"] = [0.15, 1]
-        frame["xaxis"]["anchor"] = "y2"
-        frame |= {"yaxis2": {"domain": [0, 0.13], "visible": False, "fixedrange": True}, "dragmode": "lasso"}
-        if (count := sum(map(len, drawn))) < len(values):
-            note = f"The bars count all {len(values):,} rows; the strip shows a random {count:,}."
     reading = "Each curve is a component, scaled by its weight; the dotted line is their sum"
-    reading += ", which should follow the bars." if with_rows else "."
-    return Chart("density", "Fitted density", reading, data, frame, note)
+    if points is None or not len(values):
+        return Chart("density", "Fitted density", reading + ".", data, frame)
+    drawn = sample_by_group(points.labels, MOST_RUG_POINTS)
+    rug = np.column_stack([values, np.random.default_rng(0).uniform(size=len(values))])
+    data += _bars(values, points)
+    data += [trace | {"yaxis": "y2"} for trace in point_traces(rug, points, drawn, look, size=4.5)]
+    frame["yaxis"]["domain"] = [0.15, 1]
+    frame["xaxis"]["anchor"] = "y2"
+    frame |= {"yaxis2": {"domain": [0, 0.13], "visible": False, "fixedrange": True}, "dragmode": "lasso"}
+    count = sum(map(len, drawn))
+    note = (
+        f"The bars count all {len(values):,} rows; the strip shows {count:,}." if count < len(values) else ""
+    )
+    return Chart("density", "Fitted density", reading + ", which should follow the bars.", data, frame, note)
+
+
+def component_curves(parameters: Parameters, column: int, groups: Sequence[Group]) -> list[Json]:
+    """Each component's weighted density along one column, on a grid of its own so that it keeps its peak."""
+    curves = []
+    for index in known_components(parameters):
+        group, spread = groups[index], np.sqrt(parameters.covariances[index, column, column])
+        x = parameters.means[index, column] + spread * np.linspace(-3.5, 3.5, 57)
+        curve = _curve(x, _densities(parameters, column, x)[:, index], safe(group.title), group.colour)
+        fill = {"fill": "tozeroy", "fillcolor": translucent(group.colour, 0.1)}
+        curves.append(curve | fill | {"showlegend": False, "legendgroup": safe(group.title, 200)})
+    return curves
+
+
+def _densities(parameters: Parameters, column: int, x: Floats) -> Floats:
+    spreads = np.sqrt(parameters.covariances[:, column, column])
+    scores = (x[:, None] - parameters.means[:, column]) / spreads
+    return np.asarray(parameters.weights * np.exp(-0.5 * scores**2) / (spreads * np.sqrt(2 * np.pi)))
 
 
 def _curve(x: Floats, y: Floats, name: str, colour: str) -> Json:

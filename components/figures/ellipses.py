@@ -4,10 +4,16 @@ import numpy as np
 from scipy.special import chdtri
 
 from ...engine.arrays import Floats
+from ...engine.mixture.model import Parameters
 from .chart import numbers
 from .theme import Group, Json, Look, label, safe, translucent
 
 COVERAGE = 0.95
+
+
+def known_components(parameters: Parameters) -> list[int]:
+    """All but those that a summary-only share withholds."""
+    return list(np.flatnonzero(np.isfinite(parameters.means).all(axis=1)).tolist())
 
 
 def outline(mean: Floats, covariance: Floats, unit: Floats) -> Floats:

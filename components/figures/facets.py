@@ -39,7 +39,7 @@ class Facets:
     def layout(
         self, look: Look, titles: Sequence[str], x: Json, y: Json, legend: bool = False, **settings: Any
     ) -> Json:
-        """Axes from the templates `x` and `y`, titled only at the grid's edge, and a heading on each panel."""
+        """Axes from the templates `x` and `y`, titled at the grid's edge, and a heading on each panel."""
         top = 64 if legend else 34
         result = layout(look, self.height + top + 52, showlegend=legend, annotations=[], **settings)
         result["margin"] |= {"t": top, "b": 52}

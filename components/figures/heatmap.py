@@ -70,7 +70,7 @@ def coclustering_heatmap(
         "hovertemplate": "%{y} and %{x}<br>together in <b>%{z}%</b> of refits<extra></extra>",
         **_shading(look, 100),
     }
-    trace["colorbar"] |= {"ticksuffix": "%", "title": {"text": "Together", "side": "top"}}
+    trace["colorbar"] |= {"ticksuffix": "%"}
     starts = np.flatnonzero(np.diff(labels, prepend=-1))
     blocks = list(zip(starts - 0.5, [*(starts[1:] - 0.5), len(labels) - 0.5], labels[starts], strict=True))
     middles = [float(start + end) / 2 for start, end, _ in blocks]

@@ -61,6 +61,8 @@ def bar_chart(
     x_axis = axis(
         look, safe(x_title, 60), tickvals=trace["x"], ticktext=ticks, fixedrange=True, showline=True
     )
-    x_axis["range"] = [-0.6 - spare, len(names) - 0.4 + spare]
+    x_axis |= {"range": [-0.6 - spare, len(names) - 0.4 + spare], "showgrid": False}
     y_axis = axis(look, safe(y_title, 60), fixedrange=True, rangemode="tozero")
+    if number_format.endswith("%"):
+        y_axis["tickformat"] = "~%"
     return Chart("bars", y_title, "", [trace], layout(look, 300, xaxis=x_axis, yaxis=y_axis, bargap=0.35))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...engine.arrays import Floats, Ints
+from ...engine.evidence.sampling import stratified_sample
 from .chart import numbers
 from .theme import Group, Json, Look, safe
 
@@ -21,28 +22,22 @@ class Points:
     groups: Sequence[Group]
     uncertainty: Floats | None = None
     row_numbers: Ints | None = None  # as the user counts them; 1, 2, 3 ... when not given
+    ids: Sequence[str] | None = None
 
     def numbered(self, rows: Ints) -> list[int]:
         return list((rows + 1 if self.row_numbers is None else self.row_numbers[rows]).tolist())
 
 
 def sample_by_group(labels: Ints, most: int) -> list[Ints]:
-    """At most about `most` rows, listed by label: in proportion, except that a small group keeps a floor."""
-    counts = np.bincount(labels)
-    members = np.split(np.argsort(labels.astype(np.int16), kind="stable"), np.cumsum(counts)[:-1])
-    if len(labels) <= most:
-        return members
-    floors = np.minimum(counts, most // (4 * np.count_nonzero(counts)))
-    quotas = floors + (counts - floors) * (most - floors.sum()) // (counts - floors).sum()
-    rng = np.random.default_rng(0)
-    return [np.sort(rng.choice(rows, n, replace=False)) for rows, n in zip(members, quotas, strict=True)]
+    """At most `most` rows, listed by label, with some of every group."""
+    rows = stratified_sample(labels, most)
+    return [rows[labels[rows] == index] for index in range(labels.max(initial=0) + 1)]
 
 
-def sample_note(drawn: Sequence[Ints], n: int) -> str:
-    count = sum(map(len, drawn))
-    if count == n:
-        return ""
-    return f"Showing a random {count:,} of {n:,} rows, with small groups kept visible."
+def sample_note(count: int, n: int) -> str:
+    return (
+        f"Showing a sample of {count:,} of {n:,} rows, with small clusters kept visible." if count < n else ""
+    )
 
 
 def point_traces(
@@ -60,6 +55,8 @@ def point_traces(
         marker["line"] = {"color": look.surface, "width": 0.5 if count < 1000 and not solid else 0}
         custom: list[Sequence[float]] = [points.numbered(rows)]
         hover = f"<b>Row %{{customdata[0]}}</b><br>{safe(group.title)}"
+        named = {} if points.ids is None else {"text": [safe(points.ids[row]) for row in rows]}
+        hover = hover.replace("<br>", " · %{text}<br>", 1) if named else hover
         if points.uncertainty is not None:
             doubt = points.uncertainty[rows]
             marker["size"] = (size * (1 + 2.6 * np.minimum(doubt, 0.5))).round(1).tolist()
@@ -76,6 +73,7 @@ def point_traces(
                 **{name: numbers(values) for name, values in zip("xyz", coordinates[rows].T, strict=False)},
                 "customdata": [list(pair) for pair in zip(*custom, strict=True)],
                 "marker": marker,
+                **named,
                 "hovertemplate": hover + "<extra></extra>",
             }
         )

@@ -6,11 +6,9 @@ from dataclasses import replace
 from ...engine.arrays import Floats
 from ...engine.mixture.model import Parameters
 from .chart import Chart, sentences
-from .ellipses import centre_label, ellipse_trace, ellipsoid_trace
+from .ellipses import centre_label, ellipse_trace, ellipsoid_trace, known_components
 from .points import MOST_POINTS, Points, point_traces, sample_by_group, sample_note
 from .theme import LIGHT, Group, Json, Look, axis, cluster_groups, layout, safe
-
-NO_POINTS = "Summary only: single rows are not drawn."
 
 
 def scatter_chart(
@@ -25,33 +23,35 @@ def scatter_chart(
 ) -> Chart:
     """`coordinates` is (n, 2) or (n, 3), and `parameters` is a mixture in those same coordinates.
 
-    `clusters` names the components. `same_scale` keeps circles round, for axes in the same units.
+    With no rows, only the outlines are drawn. `clusters` names the components. `same_scale` keeps circles
+    round, for axes in the same units.
     """
     solid = coordinates.shape[1] == 3
-    drawn = [] if look.summary_only else sample_by_group(points.labels, MOST_POINTS)
+    drawn = sample_by_group(points.labels, MOST_POINTS)
     data = point_traces(coordinates, points, drawn, look, size=2.8 if solid else None)
     frame = _space(look, axes) if solid else _plane(look, axes, same_scale)
     reading = ""
     if parameters is not None:
         clusters = clusters or cluster_groups(parameters.k)
         outlines = []
-        for mean, covariance, group in zip(parameters.means, parameters.covariances, clusters, strict=False):
-            group = outline_group(group, points, look)
+        for index in known_components(parameters):
+            mean, covariance = parameters.means[index], parameters.covariances[index]
+            group = outline_group(clusters[index], points, look)
             trace = (ellipsoid_trace if solid else ellipse_trace)(mean, covariance, group)
-            outlines.append(trace | {"showlegend": look.summary_only})
+            outlines.append(trace | {"showlegend": not len(coordinates)})
             if not solid:
                 frame["annotations"].append(centre_label(mean, group, look))
         data += outlines
         reading = "Each outline holds 95% of a component."
-    if points.uncertainty is not None and not look.summary_only:
+    if points.uncertainty is not None:
         reading = sentences(reading, "The larger a point, the less certain its cluster.")
-    note = NO_POINTS if look.summary_only else sample_note(drawn, len(coordinates))
+    note = sample_note(sum(map(len, drawn)), len(coordinates))
     return Chart("scatter", "Rows and components", reading or "Each point is a row.", data, frame, note)
 
 
 def outline_group(cluster: Group, points: Points, look: Look) -> Group:
     """An outline turns neutral when the points take their colours from something else."""
-    return cluster if look.summary_only or cluster in points.groups else replace(cluster, colour=look.muted)
+    return cluster if cluster in points.groups else replace(cluster, colour=look.muted)
 
 
 def _plane(look: Look, axes: Sequence[str], same_scale: bool) -> Json:

@@ -7,11 +7,10 @@ from typing import Any
 
 Json = dict[str, Any]
 
-FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
+FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 # Okabe and Ito's six colours for colour-blind readers, and four more that also show on white and on charcoal.
-PALETTE = (
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7b5cd6", "#999933", "#b03a5b", "#5fc9b5",
-)  # fmt: skip
+OKABE_ITO = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+PALETTE = (*OKABE_ITO, "#7b5cd6", "#999933", "#b03a5b", "#5fc9b5")
 # Known labels take other hues, so that a label is not mistaken for the cluster of the same colour.
 LABEL_PALETTE = ("#8a4fc7", "#1fa6a0", "#e0533d", "#c9a400", "#3f6fe0", "#e87fb8", "#5c9631", "#9c6644")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross")
@@ -25,27 +24,26 @@ class Look:
 
     dark: bool = False
     by_label: bool = False  # colour by the known label column, where there is one
-    summary_only: bool = False  # draw no row, id or single point
 
     @property
     def surface(self) -> str:
-        return "#242424" if self.dark else "#ffffff"
+        return "#1b1e25" if self.dark else "#ffffff"
 
     @property
     def ink(self) -> str:
-        return "#e9ecef" if self.dark else "#212529"
+        return "#e6e8ee" if self.dark else "#212529"
 
     @property
     def muted(self) -> str:
-        return "#adb5bd" if self.dark else "#5c6670"
+        return "#a3aab9" if self.dark else "#5c6670"
 
     @property
     def grid(self) -> str:
-        return "#383a3e" if self.dark else "#eceff2"
+        return "#2e333e" if self.dark else "#eceff2"
 
     @property
     def rule(self) -> str:
-        return "#5c5f66" if self.dark else "#c6ccd2"
+        return "#4a5160" if self.dark else "#c6ccd2"
 
     @property
     def accent(self) -> str:
@@ -59,7 +57,7 @@ class Look:
     def scale(self) -> list[list[Any]]:
         """From nothing to everything, rising steadily in contrast with the surface."""
         stops = (
-            ("#2b2d33", "#343f78", "#4a5fc4", "#8da2fb", "#dfe6ff")
+            ("#232733", "#343f78", "#4a5fc4", "#8da2fb", "#dfe6ff")
             if self.dark
             else ("#f6f8fc", "#c7d2f5", "#8499e6", "#4256c9", "#1d2a73")
         )
