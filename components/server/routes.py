@@ -105,7 +105,8 @@ def _body_size() -> int:
     """The file is the request's whole body. The workspace checks its size, and names the limit."""
     if request.mimetype == "multipart/form-data":
         abort(415, "Send the file itself as the request's body, not a form.")
-    size = request.max_content_length = request.content_length or 0
+    size = request.content_length or 0
+    request.max_content_length = size + 1
     return size
 
 
