@@ -1,0 +1,216 @@
+"""From a grid of text to a table: header, numbers, rows that are not data, and roles."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Bools, Ints
+from ..errors import InputError
+from ..wording import counted, listed, named, quoted, row_numbers
+from .cells import Cells, keep, spread_rows, take
+from .grid import Grid
+from .layout import Layout, find_layout, unique_names
+from .limits import check_shape
+from .parsing import NumberStyle, Parsed, evident_decimal, parse_column
+from .roles import Evidence, assign_roles
+from .special_rows import UNITS_ROW, Body, special_rows
+from .table import Column, LeftOutRows, Table
+
+_DECIMAL_SAMPLE = 10_000
+_SIDE_NOTE_ROWS = 40
+# A column with more words than this is text, though the user can still choose to fit its numbers.
+_MAX_STRAY_SHARE = 0.2
+
+
+def assemble(grid: Grid, name: str) -> Table:
+    if not grid.columns:
+        raise InputError(f"{quoted(name)} is empty. Choose a file that holds a table.")
+    layout = (
+        find_layout(grid) if grid.names is None else Layout(0, 0, [" ".join(n.split()) for n in grid.names])
+    )
+    cells = [column[layout.first_row :] for column in grid.columns]
+    style, evident = _number_style(grid, cells)
+    parsed = [parse_column(column, style) for column in cells]
+    kept, side_notes = _table_columns(layout.names, parsed)
+    widths = None if grid.line_widths is None else grid.line_widths[layout.first_row :]
+    body = Body(
+        [layout.names[j] for j in kept],
+        [cells[j] for j in kept],
+        [parsed[j] for j in kept],
+        widths,
+        grid.usual_width,
+    )
+    blank = np.ones(len(cells[0]), bool)
+    for column in body.parsed:
+        blank &= column.empty
+    if blank.all():
+        content = "has a header but no rows of data" if any(layout.names) else "is empty"
+        raise InputError(
+            f"{quoted(name)} {content}. Choose a file that holds a table, or check the header row."
+        )
+    if grid.names is not None:
+        blank[:] = False  # In a typed file an empty row is still a case.
+    check_shape(int((~blank).sum()), len(kept))
+
+    special = special_rows(body, blank)
+    is_data = ~blank
+    for group in special:
+        is_data[group.rows] = False
+    notes = [*grid.notes, *layout.notes, *side_notes, *_check_widths(grid, layout, body, is_data)]
+    columns = _columns(grid, body, special, is_data, ~blank)
+    notes += _name_notes(body.names, columns, layout) + _number_notes(body, columns, style, evident, grid)
+    position = np.cumsum(~blank) - 1
+    set_aside = tuple(LeftOutRows(group.reason, position[group.rows]) for group in special)
+    for group in special:
+        start = quoted(" ".join(body.texts(group.rows[0])), 40)
+        notes.append(f"Set aside as {group.reason}: {row_numbers(position[group.rows])} ({start}).")
+    options = grid.options
+    if grid.names is None:
+        options = replace(options, header_row=layout.header_row, decimal=style.decimal)
+    return Table(name, columns, set_aside, tuple(notes), options, grid.sheets)
+
+
+def _number_style(grid: Grid, cells: list[Cells]) -> tuple[NumberStyle, bool]:
+    """The file's style, and whether its cells or the user settled the decimal mark."""
+    options = grid.options
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark is “.” or “,”, not {quoted(options.decimal or '')}.")
+    rows = spread_rows(len(cells[0]), max(_DECIMAL_SAMPLE // len(cells), 10))
+    sample = pa.concat_arrays([take(column, rows) for column in cells])
+    evident = options.decimal or evident_decimal(sample)
+    decimal = evident or "."
+    if not evident and options.separator == ";" and any("," in text for text in sample.to_pylist()):
+        decimal = ","
+    style = NumberStyle(decimal, options.decimal is not None, grid.stores_numbers, options.missing_codes)
+    return style, evident is not None
+
+
+def _table_columns(names: list[str], parsed: list[Parsed]) -> tuple[list[int], list[str]]:
+    """Without unnamed empty columns, and without a few lines of notes that stand beyond such a gap."""
+    kept: list[int] = []
+    beside, past_gap, height = 0, False, 0
+    for j, (name, column) in enumerate(zip(names, parsed, strict=True)):
+        filled = ~column.empty
+        if not name and not filled.any():
+            past_gap = bool(kept)
+        elif past_gap and not filled[_SIDE_NOTE_ROWS:].any() and filled.sum() < height / 2:
+            beside += 1
+        else:
+            kept.append(j)
+            height = max(height, int(filled.sum()))
+    return kept, [f"Skipped {counted(beside, 'column')} of notes beside the table."] if beside else []
+
+
+def _check_widths(grid: Grid, layout: Layout, body: Body, is_data: Bools) -> list[str]:
+    """Cells that slipped into a neighbour's column must not be read as its values."""
+    if body.line_widths is None:
+        return []
+    header_width = max((j + 1 for j, name in enumerate(layout.names) if name), default=0)
+    expected = max(grid.usual_width, header_width)
+    if header_width and grid.line_widths is not None:
+        written = int(grid.line_widths[layout.header_row - 1])
+        unnamed = sum(not p.empty.all() for p in body.parsed[max(written, header_width) :])
+        expected = written if unnamed and written < grid.usual_width else expected
+    short = np.flatnonzero(is_data & (body.line_widths < min(grid.usual_width, expected)))
+    wrong = np.flatnonzero(is_data & (body.line_widths > expected))
+    by_blanks = grid.options.separator == "space"
+    if by_blanks:
+        wrong = np.union1d(wrong, short)
+    if len(wrong):
+        remedy = (
+            "With blanks as separators, write NA for a missing cell and put text with spaces in quotes."
+            if by_blanks
+            else "Put quotes around a cell that holds the separator, or set the separator or header row."
+        )
+        others = f" (and {counted(len(wrong) - 1, 'more line')} do not fit)" if len(wrong) > 1 else ""
+        raise InputError(
+            f"Line {layout.first_row + wrong[0] + 1:,} has {counted(int(body.line_widths[wrong[0]]), 'cell')} "
+            f"where the table has {expected}{others}, so its values cannot be matched to columns. {remedy}"
+        )
+    if not len(short):
+        return []
+    lines = listed([str(layout.first_row + row + 1) for row in short[:5]], total=len(short))
+    return [f"{counted(len(short), 'line')} ended early ({lines}); the last cells were taken as missing."]
+
+
+def _columns(
+    grid: Grid, body: Body, special: list[LeftOutRows], is_data: Bools, kept: Bools
+) -> tuple[Column, ...]:
+    units_rows: Ints = next(
+        (group.rows for group in special if group.reason == UNITS_ROW), np.zeros(0, np.int64)
+    )
+    units = body.texts(units_rows[0]) if len(units_rows) else [""] * len(body.names)
+    evidence, mostly_words = [], []
+    holds_value = np.zeros(int(kept.sum()), bool)
+    for name, cells, parsed in zip(body.names, body.cells, body.parsed, strict=True):
+        present, values = (parsed.present & is_data)[kept], parsed.values
+        n_numbers = int((parsed.is_number & is_data).sum())
+        if values is None or not n_numbers or n_numbers < present.sum() / 2:
+            values = None
+        elif not is_data.all():
+            values = np.where(is_data, values, np.nan)[kept]
+        holds_value |= present
+        mostly_words.append(
+            values is not None and present.sum() - n_numbers > max(_MAX_STRAY_SHARE * present.sum(), 2)
+        )
+        evidence.append(Evidence(name, keep(cells, kept), present, values, grid.value_labels.get(name, {})))
+    roles = [
+        ("text", "mixes numbers and words") if worded and role[0] == "measurement" else role
+        for role, worded in zip(assign_roles(evidence), mostly_words, strict=True)
+    ]
+    n_data_rows = int(holds_value.sum())
+    return tuple(
+        Column(
+            name=name,
+            role=role,
+            role_reason=reason,
+            cells=column.cells,
+            present=column.present,
+            values=column.values,
+            missing=n_data_rows - int(column.present.sum()),
+            description=grid.descriptions.get(column.name) or unit or parsed.unit,
+            value_labels=column.value_labels,
+        )
+        for name, column, (role, reason), unit, parsed in zip(
+            unique_names(body.names), evidence, roles, units, body.parsed, strict=True
+        )
+    )
+
+
+def _name_notes(given: list[str], columns: tuple[Column, ...], layout: Layout) -> list[str]:
+    renamed = [
+        column.name for name, column in zip(given, columns, strict=True) if name and name != column.name
+    ]
+    return [f"Repeated column names were numbered: {named(renamed)}."] if renamed else []
+
+
+def _number_notes(
+    body: Body, columns: tuple[Column, ...], style: NumberStyle, evident: bool, grid: Grid
+) -> list[str]:
+    notes = []
+    numeric = [(c, parsed) for c, parsed in zip(columns, body.parsed, strict=True) if c.values is not None]
+    if style.decimal == "," and not style.strict and numeric:
+        notes.append("Commas in numbers were read as decimal marks.")
+    if unsettled := [(column, parsed.ambiguous) for column, parsed in numeric if parsed.ambiguous]:
+        column, text = unsettled[0]
+        reading = "a decimal mark" if style.decimal in text else "a thousands separator"
+        if not (style.stored and "." in text):
+            notes.append(
+                f"The mark in numbers such as {quoted(text)} in {named([c.name for c, _ in unsettled])} was read "
+                f"as {reading}. Set the decimal mark if that is wrong."
+            )
+    elif not evident and numeric:
+        first = [text for column, _ in numeric[:20] for text in column.cells[:50].to_pylist()]
+        marked = next((text for text in first if "." in text or "," in text), None)
+        if marked and grid.options.separator == ";":
+            notes.append(
+                f"The mark in {quoted(marked)} was read as a decimal mark. Set the decimal mark if that is wrong."
+            )
+        elif len(columns) == 2 and grid.options.separator == "," and not any(body.names) and not marked:
+            notes.append(
+                "The comma was read as a separator. If it is a decimal mark, set the separator to none."
+            )
+    if units := [f"{quoted(column.name)} ({parsed.unit})" for column, parsed in numeric if parsed.unit]:
+        notes.append(f"Numbers were read as written, without their unit, in {listed(units)}.")
+    return notes

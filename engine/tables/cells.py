@@ -1,0 +1,84 @@
+"""Cell text lives in Arrow arrays, with no Python object for each cell. This is the bridge to NumPy.
+
+Arrow's own converters import pandas, which takes longer than fitting a small table, so these share
+the buffers directly.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ..arrays import Bools, Ints
+
+# A `pyarrow.StringArray` without nulls: an empty cell is "".
+Cells: TypeAlias = Any
+
+
+def cells_from(texts: Sequence[str]) -> Cells:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.zeros(len(encoded) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
+def text_scalar(text: str) -> Any:
+    return cells_from([text])[0]
+
+
+def to_arrow(array: NDArray[Any]) -> Any:
+    """An Arrow view of a one-dimensional array of numbers or booleans."""
+    data = np.packbits(array, bitorder="little") if array.dtype == bool else np.ascontiguousarray(array)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [None, pa.py_buffer(data)])
+
+
+def to_numpy(array: Any) -> NDArray[Any]:
+    """A NumPy copy of an Arrow array of numbers or booleans that has no nulls."""
+    if pa.types.is_boolean(array.type):
+        return to_numpy(array.cast(pa.uint8())).view(bool)
+    return np.from_dlpack(array).copy()
+
+
+def take(cells: Cells, rows: Ints) -> Cells:
+    return cells.take(to_arrow(np.asarray(rows, np.int64)))
+
+
+def keep(cells: Cells, mask: Bools) -> Cells:
+    return cells if mask.all() else cells.filter(to_arrow(mask))
+
+
+def replace_where(cells: Cells, mask: Bools, replacements: Cells) -> Cells:
+    """`replacements` holds one cell for each True in `mask`."""
+    return pc.replace_with_mask(cells, to_arrow(mask), replacements)
+
+
+def trim(cells: Cells) -> Cells:
+    return pc.utf8_trim(cells, " \t\r\n\u00a0\u2009\u202f\u200b\u3000\ufeff")
+
+
+def lengths(cells: Cells) -> NDArray[np.int32]:
+    return to_numpy(pc.binary_length(cells))
+
+
+def matches(cells: Cells, pattern: str) -> Bools:
+    """Which cells hold a match of the regular expression, in either case."""
+    return to_numpy(pc.match_substring_regex(cells, f"(?i){pattern}"))
+
+
+def is_among(cells: Cells, texts: Sequence[str]) -> Bools:
+    return to_numpy(pc.is_in(cells, value_set=cells_from(texts)))
+
+
+def text_bytes(cells: Cells) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Where each cell starts (n + 1 offsets, from 0), and all the cells' UTF-8 end to end."""
+    _, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
+
+
+def spread_rows(n_rows: int, count: int) -> Ints:
+    """Up to `count` row indexes, evenly spaced from the first row to the last."""
+    return np.linspace(0, n_rows - 1, min(count, n_rows)).round().astype(np.int64)

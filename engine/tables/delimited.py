@@ -1,0 +1,189 @@
+"""Delimited text to a grid. Arrow splits the cells; lines of an unusual width are put back in place."""
+
+import codecs
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ..arrays import Ints
+from ..errors import InputError
+from ..wording import counted, quoted
+from .cells import Cells, cells_from, keep, matches, take
+from .grid import Grid
+from .limits import MAX_ROWS, check_shape
+from .separators import (
+    NO_SEPARATOR,
+    choose_separator,
+    sample_lines,
+    separator_character,
+    separator_option,
+    split_lines,
+    usual_width,
+)
+from .table import ReadOptions
+
+ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252")
+_BLOCK_BYTES = 1 << 22
+_TITLE_LINES = 1000
+
+
+def read_delimited(data: bytes, options: ReadOptions) -> Grid:
+    data, encoding = _as_utf8(data, options.encoding)
+    if b"\0" in data or re.match(
+        rb"%PDF|\s*<(?:!doctype|html|\?xml)|\s*\[?\s*\{\s*\"", data[:200].lower() or b" "
+    ):
+        raise InputError(NOT_A_TABLE)
+    separator = None if options.separator is None else separator_character(options.separator)
+    if declared := re.match(rb'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', data[:200], re.IGNORECASE):
+        data = data[declared.end() :]  # The line stays, empty, so that line numbers hold.
+        separator = separator_character(declared[1].decode("latin-1")) if separator is None else separator
+    if not (lines := sample_lines(data)):
+        return Grid([], options)
+    if separator is None:
+        separator = choose_separator(lines)
+    rows = split_lines(lines, separator)
+    width = usual_width(rows)
+    check_shape(0, width)
+
+    if separator == " ":
+        data = _single_spaced(data)
+    elif separator and any(f'{separator} "' in line for line in lines):
+        # Arrow takes a quote for text unless it opens the cell. The first branch skips quoted cells.
+        edge = re.escape(separator.encode())
+        data = re.sub(rb'(?<![^\r\n%b]) *("(?:[^"]|"")*")' % edge, rb"\1", data)
+    columns, widths, notes = _split(data, separator, width)
+    if encoding != "utf_8" and options.encoding is None:
+        notes.append(f"The text was read as {encoding}. If letters look wrong, set the encoding.")
+    options = replace(options, separator=separator_option(separator), encoding=encoding)
+    return Grid(columns, options, tuple(notes), line_widths=widths, usual_width=width)
+
+
+NOT_A_TABLE = (
+    "This is not a table in a format that can be read. Use CSV, TSV or other delimited text, xlsx, xls, ods, "
+    "Parquet, SPSS or Stata. If it is text, set its encoding."
+)
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        # Tables are full of digits and punctuation, which its measure of "mess" would hold against them.
+        best = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False).best()
+        if best is None:
+            raise InputError(NOT_A_TABLE)
+        encoding = best.encoding
+        text = data if encoding == "utf_8" else str(best).encode()
+    else:
+        try:
+            text = data.decode(encoding).encode()
+        except LookupError:
+            raise InputError(
+                f"There is no encoding {quoted(encoding)}. Try utf-8, utf-16, cp1252, cp1250 or shift_jis."
+            ) from None
+        except UnicodeError:
+            raise InputError(f"The file is not valid {encoding} text. Choose another encoding.") from None
+    return text.removeprefix(codecs.BOM_UTF8), encoding
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """Each run of blanks between two cells becomes one space; quoted text is left alone."""
+    pieces, start = [], 0
+    while start < len(data):
+        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+        block = np.frombuffer(data, np.uint8, end - start, start).copy()
+        ends_line = (block == 10) | (block == 13)
+        quotes = np.cumsum(block == 34, dtype=np.int32)
+        inside = (quotes - np.maximum.accumulate(np.where(ends_line, quotes, 0))) % 2 == 1
+        blank = ((block == 32) | (block == 9)) & ~inside
+        block[blank] = 32
+        piece = block[~(blank & np.append(True, (blank | ends_line)[:-1]))].tobytes()
+        pieces.append(piece.replace(b" \n", b"\n").replace(b" \r", b"\r").removesuffix(b" "))
+        start = end
+    return b"".join(pieces)
+
+
+def _split(data: bytes, separator: str, width: int) -> tuple[list[Cells], Ints, list[str]]:
+    n_lines = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
+    has_quotes = b'"' in data
+    # Quoted line breaks make the count of lines only an upper bound on the rows.
+    check_shape(
+        min(n_lines - _TITLE_LINES, MAX_ROWS)
+        if has_quotes and n_lines < 2 * MAX_ROWS
+        else n_lines - _TITLE_LINES,
+        width,
+    )
+    odd: dict[int, str] = {}
+
+    def set_by(row: Any) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(j) for j in range(width)]
+    try:
+        columns = pyarrow.csv.read_csv(
+            pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator or NO_SEPARATOR,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_by,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+    except pa.ArrowInvalid as error:
+        raise InputError(
+            "The text cannot be split into rows: a quotation mark is never closed, or one row is longer "
+            f"than {_BLOCK_BYTES >> 20} MB. Correct the file, or save it again as CSV."
+        ) from error
+    for j in range(width):
+        columns[j] = pa.concat_arrays(columns[j].chunks or [cells_from([])])
+    widths = np.full(len(columns[0]) + len(odd), width)
+    notes = _restore_lines(columns, widths, odd, separator) if odd else []
+    if has_quotes and len(widths) < n_lines:
+        _check_quotes(columns, separator, width)
+    return columns, widths, notes
+
+
+def _restore_lines(columns: list[Cells], widths: Ints, odd: dict[int, str], separator: str) -> list[str]:
+    """Put the lines of another width into `columns`, which grow to fit, and their widths into `widths`."""
+    width, squeezed = len(columns), 0
+    rows = []
+    for index, text in odd.items():
+        row = split_lines([text], separator)[0] if '"' in text else text.split(separator or NO_SEPARATOR)
+        if separator == " " and row[0] == "#":
+            row = row[1:]
+        while len(row) > width and not row[-1].strip():
+            row.pop()
+        if separator == "\t" and len(row) > width and len(filled := [c for c in row if c.strip()]) == width:
+            row, squeezed = filled, squeezed + 1
+        rows.append(row)
+        widths[index] = len(row)
+    check_shape(0, int(widths.max()))
+    check_shape(len(widths) - _TITLE_LINES, int(widths.max()))
+    is_odd = np.zeros(len(widths), bool)
+    is_odd[list(odd)] = True
+    order = np.argsort(np.argsort(is_odd, kind="stable"))
+    columns += [take(cells_from([""]), np.zeros(len(columns[0]), np.int64))] * (widths.max() - width)
+    for j, column in enumerate(columns):
+        restored = cells_from([row[j] if j < len(row) else "" for row in rows])
+        columns[j] = take(pa.concat_arrays([column, restored]), order)
+    return [f"Doubled tabs in {counted(squeezed, 'line')} were read as single tabs."] if squeezed else []
+
+
+def _check_quotes(columns: list[Cells], separator: str, width: int) -> None:
+    """An unclosed quote swallows the following rows into one cell, and they would vanish unseen."""
+    for column in columns:
+        broken = matches(column, r"[\r\n]")
+        for index, text in zip(np.flatnonzero(broken), keep(column, broken).to_pylist(), strict=True):
+            lines = split_lines(text.replace('"', "").splitlines()[1:4], separator)
+            if any(len(line) == width and any(re.fullmatch(r"-?[\d.,]+", c) for c in line) for line in lines):
+                raise InputError(
+                    f"A quotation mark in line {index + 1:,} is never closed, so the rows after it run into "
+                    f"one cell ({quoted(text, 30)}). Remove or close it."
+                )

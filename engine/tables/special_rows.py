@@ -1,0 +1,183 @@
+"""Rows under the header that are not data: units, repeated headers, totals, notes and a second table."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .cells import Cells, keep, matches, take
+from .parsing import Parsed
+from .table import LeftOutRows
+
+UNITS_ROW = "units or a second header line"
+_TOTAL = r"(?:grand |sub-?|column )?totals?|totale|totaal|sums?|summe|somme|suma|gesamt|insgesamt|σ"
+_AVERAGE = r"(?:overall |grand )?(?:means?|averages?|avg|mittelwert|moyenne|promedio)|median"
+_SPREAD = r"s\.?d\.?|sem?|std|st(?:d|andard)?[. ]*(?:dev|deviation|error|err)|variance|m(?:in|ax)(?:imum)?"
+_SUMMARY = rf"^\W*(?:{_TOTAL}|{_AVERAGE}|{_SPREAD}|count|n|all|overall)(?:\W*$|\s*\(| of | all )|\btotals?\W*$|^totals?\b"
+_NOTE = re.compile(
+    r"[#*†]|//|(?:sources?|notes?|nb|exported|generated|end)\b|\(?\d+ rows|(?:\S+\s+){4}", re.I
+)
+_LONGEST_FOOTER = 30
+_STATISTICS: tuple[Callable[[Floats], float], ...] = (
+    np.sum, np.mean, np.median, np.std, lambda values: np.std(values, ddof=1), len,
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The grid's rows under the header."""
+
+    names: list[str]
+    cells: list[Cells]
+    parsed: list[Parsed]
+    line_widths: Ints | None
+    usual_width: int
+
+    def texts(self, row: int) -> list[str]:
+        return [" ".join(cells[row].as_py().split()) for cells in self.cells]
+
+
+def special_rows(body: Body, blank: Bools) -> list[LeftOutRows]:
+    numeric = [p for p in body.parsed if p.is_number.any() and 2 * p.is_number.sum() >= p.present.sum() - 4]
+    if not numeric:
+        return []
+    numbers, words, filled = (np.zeros(len(blank), np.int16) for _ in range(3))
+    for parsed in numeric:
+        numbers += (is_number := parsed.is_number)
+        words += parsed.present & ~is_number
+    for parsed in body.parsed:
+        filled += ~parsed.empty
+    reasons: dict[str, Ints] = {}
+    free = ~blank
+
+    def set_aside(reason: str, rows: Ints) -> None:
+        if len(rows := rows[free[rows]]):
+            reasons[reason], free[rows] = rows, False
+
+    wordy = (words > numbers) & (2 * words >= len(numeric))
+    first = int((numbers > words).argmax())
+    set_aside(
+        "a repeat of the header", _repeated_headers(body, np.flatnonzero((words > 0) | np.roll(blank, 1)))
+    )
+    set_aside(UNITS_ROW, np.flatnonzero(wordy[:first]))
+    set_aside("a total or other summary", _summaries(body, numeric, free))
+    for row in np.flatnonzero(wordy & free & np.roll(blank, 1) & (filled > 1) & (numbers == 0))[:1]:
+        if row > first and numbers[row:].any() and words[row] > 1:
+            set_aside("part of a second table below the first", np.arange(row, len(blank)))
+    set_aside("a note", _notes(body, free, blank, numbers, words, filled))
+    set_aside("the sum of the rows above", _unlabelled_total(numeric, free))
+    return [LeftOutRows(reason, rows) for reason, rows in reasons.items()]
+
+
+def _repeated_headers(body: Body, rows: Ints) -> Ints:
+    named = [(name, cells) for name, cells in zip(body.names, body.cells, strict=True) if name]
+    for name, cells in named[:20]:
+        if len(rows):
+            words = r"\s+".join(rf"\Q{word}\E" for word in name.replace("\\", " ").split())
+            rows = rows[matches(take(cells, rows), rf"^[\s#\x{{feff}}]*{words}\s*$")]
+    return rows if named else rows[:0]
+
+
+def _summaries(body: Body, numeric: list[Parsed], free: Bools) -> Ints:
+    """Rows named Total, Mean and the like: at the foot, or anywhere if the numbers bear the name out."""
+    labels: dict[int, str] = {}
+    for cells, parsed in list(zip(body.cells, body.parsed, strict=True))[:: -1 if len(body.cells) < 2 else 1]:
+        if (is_word := parsed.present & ~parsed.is_number & free).any():
+            rows = np.flatnonzero(is_word)
+            rows = rows[_is_summary_word(keep(cells, is_word))]
+            # "Average" can be a rating and "Total" a category; then they are common.
+            if len(rows) <= max(0.35 * free.sum(), 8):
+                labels = dict(zip(rows.tolist(), take(cells, rows).to_pylist(), strict=True)) | labels
+    if not labels:
+        return np.zeros(0, np.int64)
+    plain = free.copy()
+    plain[list(labels)] = False
+    holds_numbers = np.logical_or.reduce([parsed.is_number for parsed in numeric])
+    data = np.flatnonzero(plain & holds_numbers)
+    if len(data) < 2:
+        return np.zeros(0, np.int64)
+    found, previous = [], -1
+    inner = {labels[row] for row in labels if row < data[-1]}
+    for position, row in enumerate(sorted(labels)):
+        label, at_foot = labels[row], row > data[-1]
+        since = data[np.searchsorted(data, previous) : np.searchsorted(data, row)]
+        telling = re.fullmatch(rf"\W*(?:{_TOTAL}|{_AVERAGE})\b.*", label, re.IGNORECASE)
+        if (
+            (at_foot and label not in inner and (telling or (found and found[-1] > data[-1])))
+            or (len(since) > 1 and _summarises(body, numeric, row, since))
+            or ((at_foot or position < 3) and _summarises(body, numeric, row, data))
+        ):
+            found.append(row)
+            previous = row
+        elif position > 20 and not found:
+            break
+    return np.array(found, np.int64)
+
+
+def _is_summary_word(cells: Cells) -> Bools:
+    from .cells import to_numpy
+
+    encoded = cells.dictionary_encode()
+    return matches(encoded.dictionary, _SUMMARY)[to_numpy(encoded.indices)]
+
+
+def _summarises(body: Body, numeric: list[Parsed], row: int, rows: Ints) -> bool:
+    """One statistic of `rows` gives most of the row's numbers, as far as they are written out."""
+    agreeing, stated = np.zeros(len(_STATISTICS)), 0
+    for cells, parsed in zip(body.cells, body.parsed, strict=True):
+        if (
+            stated < 10
+            and parsed in numeric
+            and parsed.values is not None
+            and np.isfinite(parsed.values[row])
+        ):
+            values = parsed.values[rows]
+            if len(values := values[np.isfinite(values)]) > 1 and np.ptp(values):
+                stated += 1
+                decimals = re.search(r"[.,](\d*)\D*$", cells[row].as_py())
+                slack = 0.51 * 10.0 ** -len(decimals[1] if decimals else "")
+                slack = min(slack, 0.05 * values.std()) + 1e-9 * abs(parsed.values[row])
+                agreeing += [
+                    abs(statistic(values) - parsed.values[row]) <= slack for statistic in _STATISTICS
+                ]
+    return bool(agreeing[0] > stated / 2 or agreeing.max() > max(stated * 0.7, 1))
+
+
+def _unlabelled_total(numeric: list[Parsed], free: Bools) -> Ints:
+    rows = np.flatnonzero(free)
+    sums = 0
+    for parsed in numeric if len(rows) > 4 else ():
+        if parsed.values is not None and np.isfinite(last := parsed.values[rows[-1]]):
+            above = parsed.values[rows[:-1]]
+            above = above[np.isfinite(above)]
+            if np.count_nonzero(above) > 3 and last and np.isclose(above.sum(), last, rtol=1e-6, atol=0):
+                sums += 1
+            elif last:
+                return rows[:0]
+    return rows[-1:] if sums else rows[:0]
+
+
+def _notes(body: Body, free: Bools, blank: Bools, numbers: Ints, words: Ints, filled: Ints) -> Ints:
+    """Comments, subheadings and footnotes. A row with only a name and no values is still data."""
+    usual = np.median(filled[free]) if free.any() else 0
+    data = np.flatnonzero(free & (numbers > words) & (filled > 0.6 * usual))
+    end = data[-1] if len(data) else len(free)
+    odd_width = np.zeros_like(free) if body.line_widths is None else body.line_widths != body.usual_width
+    lone = free & (numbers == 0) & ((filled == 1) | odd_width)
+    is_note = lone & odd_width & ((filled == 1) | (words > 0))
+    if len(body.cells) > 1:
+        is_note |= lone & (words > 0) & ~body.parsed[0].empty
+    first_cells = body.cells[0]
+    if (worded := free & body.parsed[0].present & ~body.parsed[0].is_number & (odd_width | lone)).any():
+        is_note[worded] |= matches(keep(first_cells, worded), r"^\s*(?:#|//)")
+
+    below_gap = False
+    for row in range(end + 1, min(len(free), end + 1 + _LONGEST_FOOTER)):
+        below_gap |= bool(blank[row])
+        text = " ".join(body.texts(row)).strip()
+        worded_row = any(p.present[row] and not p.is_number[row : row + 1][0] for p in body.parsed[:3])
+        if free[row] and worded_row and (below_gap or words[row] or (filled[row] <= 2 and _NOTE.match(text))):
+            is_note[row] = not numbers[row] or below_gap or bool(_NOTE.match(text))
+    return np.flatnonzero(is_note)
