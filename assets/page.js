@@ -11,16 +11,49 @@ window.dash_clientside.mixscope = {
       if (scheme === root.dataset.mantineColorScheme) return;
       scheme = root.dataset.mantineColorScheme;
       window.dash_clientside.set_props(store, { data: scheme });
+      // Results are drawn in the scheme's colours. Other pages keep what the user has typed.
+      if (document.getElementById("standing")) window.dash_clientside.set_props("reload", { data: scheme });
     }).observe(root, { attributeFilter: ["data-mantine-color-scheme"] });
-    return scheme;
+    return [scheme, null];
   },
 
   // This is how dcc.Link moves, and the event is the one that dcc.Location listens for.
-  go({ address }) {
+  go({ address, leaving }) {
+    if (leaving) history.replaceState({}, "", leaving);
     const samePage = new URL(address, location.href).pathname === location.pathname;
     history.pushState({}, "", address);
     window.dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
     if (!samePage) window.scrollTo(0, 0);
+  },
+
+  setOption(name, value) {
+    const address = new URL(location.href);
+    address.searchParams.set(name, value);
+    window.dash_clientside.mixscope.go({ address: address.href });
+  },
+
+  // Dash also calls this when controls enter the page, and then each still has the value it was drawn with.
+  optionChanged(values, drawn, ids) {
+    const { triggered_id: changed } = window.dash_clientside.callback_context;
+    const index = ids.findIndex((id) => id.option === changed?.option);
+    if (index < 0 || values[index] == null || String(values[index]) === String(drawn[index])) return;
+    window.dash_clientside.mixscope.setOption(changed.option, values[index]);
+  },
+
+  candidateInChart(click) {
+    const [family, k] = click?.points.find((point) => point.customdata)?.customdata || [];
+    if (family) window.dash_clientside.mixscope.setOption("candidate", `${family}-${k}`);
+  },
+
+  candidateInTable(cell) {
+    if (cell) window.dash_clientside.mixscope.setOption("candidate", cell.rowId);
+  },
+
+  chooseFamilies(ticked, _all, _none, every) {
+    const pressed = window.dash_clientside.callback_context.triggered_id;
+    const chosen = { "families-all": every, "families-none": [] }[pressed] || ticked;
+    const count = chosen.length === every.length ? "all" : `${chosen.length} of`;
+    return [chosen, `Covariance families: ${count} ${every.length}`];
   },
 };
 
@@ -36,4 +69,20 @@ document.addEventListener("click", ({ target }) => {
     width: null,
     height: null,
   });
+});
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-inside]");
+  if (!link || event.metaKey || event.ctrlKey || event.shiftKey) return;
+  event.preventDefault();
+  window.dash_clientside.mixscope.go({ address: link.href });
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  // Browsers keep navigator.clipboard from plain HTTP, which is how a lab's network is often served.
+  getSelection().selectAllChildren(button.previousElementSibling);
+  button.toggleAttribute("data-copied", document.execCommand("copy"));
+  setTimeout(() => button.removeAttribute("data-copied"), 2000);
 });

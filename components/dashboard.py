@@ -6,12 +6,15 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 import dash
-from dash import Dash, Input, Output
+from dash import Dash, Input, Output, State, html
 from flask import Flask
 
 from ..engine.errors import InputError
-from .panels import shell
-from .panels.widgets import heading
+from . import lessons
+from .panels import gallery, home, library, results, setup, shell
+from .panels.scene import open_scene
+from .panels.widgets import heading, link_button, message, stack
+from .server.workspace import Workspace
 
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 INDEX = """<!DOCTYPE html>
@@ -21,9 +24,8 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create_dashboard(flask_app: Flask, workspace: Any, path_prefix: str = "/") -> Dash:
+def create_dashboard(flask_app: Flask, workspace: Workspace, path_prefix: str = "/") -> Dash:
     """Add the page to `flask_app`. Browsers see it under `path_prefix`; Flask's routes start at "/"."""
-    home = f"/{path_prefix.strip('/')}/".replace("//", "/")
     # Mantine needs React 19, and Dash would serve 18.
     dash._dash_renderer._set_react_version("19.2.4")  # type: ignore[no-untyped-call]
     app = Dash(
@@ -32,26 +34,49 @@ def create_dashboard(flask_app: Flask, workspace: Any, path_prefix: str = "/") -
         title="Mixscope",
         update_title=None,
         assets_folder=str(ASSETS),
-        index_string=INDEX.replace("LOGO", f"{home}assets/logo.svg"),
-        requests_pathname_prefix=home,
+        index_string=INDEX.replace("LOGO", f"{path_prefix}assets/logo.svg"),
+        requests_pathname_prefix=path_prefix,
         routes_pathname_prefix="/",
         suppress_callback_exceptions=True,
         add_log_handler=False,
         on_error=_explain,
     )
-    app.layout = shell.layout(home)
+    app.layout = shell.layout(path_prefix)
     shell.register(app)
+    home.register(app)
+    for panel in (gallery, library, setup, results, lessons):
+        panel.register(app, workspace)
 
-    @app.callback(Output(shell.PAGE, "children"), Input(shell.URL, "pathname"), Input(shell.URL, "search"))
-    def route(pathname: str, search: str) -> Any:
-        path = "/" + pathname.removeprefix(home.rstrip("/")).lstrip("/")
-        if path.startswith("/learn"):
-            from . import lessons
-
-            return lessons.page(path, dict(parse_qsl(search.lstrip("?"))))
-        return heading("Mixscope")
+    @app.callback(
+        Output(shell.PAGE, "children"),
+        Input(shell.URL, "pathname"),
+        Input(shell.URL, "search"),
+        Input(shell.RELOAD, "data"),
+        State(shell.SCHEME, "data"),
+    )
+    def route(pathname: str, search: str | None, _reload: Any, scheme: str | None) -> Any:
+        path = f"{pathname}/".removeprefix(path_prefix).strip("/")
+        query = dict(parse_qsl((search or "").lstrip("?")))
+        try:
+            return html.Div(_page(workspace, path, query, scheme == "dark"), key=path)
+        except InputError as error:
+            back = link_button("Go to the first page", path_prefix, "back")
+            return stack(heading("This page cannot be opened"), message(str(error), "warning", back))
 
     return app
+
+
+def _page(workspace: Workspace, path: str, query: dict[str, str], dark: bool) -> Any:
+    match path.split("/"):
+        case [""]:
+            return home.layout(workspace)
+        case ["table", upload_id]:
+            return setup.layout(workspace, upload_id, query)
+        case ["analysis", ref]:
+            return results.layout(open_scene(workspace, {"ref": ref, "query": query, "dark": dark}))
+        case ["learn", *_]:
+            return lessons.page(f"/{path}", query)
+    raise InputError("There is nothing at this address. Check the link that you followed.")
 
 
 def _explain(error: Exception) -> None:

@@ -23,8 +23,10 @@ def figure(chart: Chart, id: Any = None) -> Component:
     return html.Figure([graph, html.Figcaption(caption)], className="chart", **marks)
 
 
-def chart_card(chart: Chart, *below: Any, id: Any = None, actions: Any = None) -> Component:
-    return card(chart.title, figure(chart, id), *below, actions=actions)
+def chart_card(
+    chart: Chart, *below: Any, id: Any = None, actions: Any = None, above: Any = None
+) -> Component:
+    return card(chart.title, above, figure(chart, id), *below, actions=actions)
 
 
 def _saving(chart: Chart, kind: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Long tables. Fields are numbered, since AG Grid reads a dot in a field's name as a path."""
+"""Long tables. No field takes a user's name, since AG Grid reads a dot in one as a path."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,10 +9,11 @@ ROW_HEIGHT = 34
 BLOCK_ROWS = 50
 
 
-def column(index: int, name: str, numeric: bool = False, **options: Any) -> dict[str, Any]:
+def column(field: str, name: str, numeric: bool = False, longest: int = 0, **options: Any) -> dict[str, Any]:
+    """`longest` is the most characters that a cell is expected to hold."""
     alignment = {"type": "rightAligned"} if numeric else {}
-    width = min(max(8 * len(name) + 44, 90), 260)
-    return {"field": f"c{index}", "headerName": name, "minWidth": width, "flex": 1, **alignment, **options}
+    width = min(max(7 * len(name) + 36, round(7.4 * longest) + 24, 56), 320)
+    return {"field": field, "headerName": name, "minWidth": width, "flex": width, **alignment, **options}
 
 
 def records(rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
@@ -22,10 +23,11 @@ def records(rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
 def grid(id: Any, columns: list[dict[str, Any]], n_rows: int, shown: int = 10, **props: Any) -> Any:
     """A grid as tall as its rows, up to `shown` of them."""
     options = {"rowHeight": ROW_HEIGHT, "headerHeight": ROW_HEIGHT + 2, "animateRows": False}
+    options |= {"enableCellTextSelection": True, "suppressMovableColumns": True, "tooltipShowDelay": 300}
     return dag.AgGrid(
         id=id,
         columnDefs=columns,
-        dashGridOptions={**options, "enableCellTextSelection": True, **props.pop("options", {})},
+        dashGridOptions={**options, **props.pop("options", {})},
         style={"height": ROW_HEIGHT * (min(max(n_rows, 2), shown) + 1) + 20},
         className="grid",
         **props,

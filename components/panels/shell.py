@@ -1,18 +1,22 @@
 """What surrounds every page: the header, the colour scheme, the address and the passing notices."""
 
 import time
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
+from dash import ClientsideFunction, Dash, Input, Output, ctx, dcc, html, set_props
 
-from .widgets import aria_label, icon
+from .widgets import aria_label, icon, stack
 
 URL = "url"  # the one dcc.Location
 SCHEME = "colour-scheme"  # a dcc.Store whose data is "light" or "dark"
 PAGE = "page"
 RELOAD = "reload"  # a dcc.Store; any new value draws the page again
+DIALOG = "dialog"
 DESTINATION = "destination"
+FIRST_FOCUS: Mapping[str, Any] = MappingProxyType({"data-autofocus": True})  # where a dialog starts
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 # Mantine's greys for dark surfaces, from text to background, tinted to match assets/base.css.
 DARK = "#e6e8ee #c3c8d4 #a3aab9 #858d9e #3b414e #2e333e #242831 #1b1e25 #16181e #111318"
@@ -49,6 +53,7 @@ def layout(home: str) -> Any:
             dcc.Store(id=DESTINATION),
             html.Header(header, className="site-header"),
             html.Main(id=PAGE, tabIndex=-1),
+            dmc.Modal(id=DIALOG, size="lg", padding="lg", closeButtonProps=aria_label("Close")),
             dmc.NotificationContainer(id="notices", position="bottom-center"),
         ],
         theme=theme,
@@ -60,6 +65,7 @@ def register(app: Dash) -> None:
     app.clientside_callback(
         ClientsideFunction("mixscope", "followColourScheme"),
         Output(SCHEME, "data"),
+        Output(RELOAD, "data"),  # so that the router waits for the scheme
         Input(SCHEME, "id"),
     )
     app.clientside_callback(
@@ -67,13 +73,48 @@ def register(app: Dash) -> None:
     )
 
 
-def go(address: str) -> None:
-    """From inside a callback, move to another page of the app, as a link would."""
-    set_props(DESTINATION, {"data": {"address": address, "at": time.time()}})
+def on_click(app: Dash, id: Any, *states: Any) -> Callable[[Callable[..., None]], None]:
+    """Run the decorated function with the states' values when the button is pressed.
+
+    An `id` with wildcards serves many buttons, and `ctx.triggered_id` tells which was pressed.
+    """
+
+    def attach(action: Callable[..., None]) -> None:
+        # A button rests while its request runs, so that a double click acts once.
+        resting = [(Output(id, "disabled"), True, False)] if isinstance(id, str) else None
+
+        @app.callback(inputs=[Input(id, "n_clicks"), *states], prevent_initial_call=True, running=resting)
+        def pressed(_: Any, *values: Any) -> None:
+            # Dash also calls when the button merely enters the page.
+            if ctx.triggered_id and ctx.triggered[0]["value"]:
+                action(*values)
+
+    return attach
 
 
-def redraw() -> None:
+def open_dialog(title: str, *children: Any) -> None:
+    """From inside a callback. The dialog stands outside the page, so a redraw spares what is typed in it."""
+    set_props(DIALOG, {"opened": True, "title": title, "children": stack(*children)})
+
+
+def dialog_buttons(*buttons: Any) -> Any:
+    return html.Div(list(buttons), className="actions dialog-buttons")
+
+
+def close_dialog() -> None:
+    set_props(DIALOG, {"opened": False})
+
+
+def go(address: str, leaving: str | None = None) -> None:
+    """From inside a callback, move to another page as a link would. Back then leads to `leaving`, if given."""
+    close_dialog()
+    set_props(DESTINATION, {"data": {"address": address, "leaving": leaving, "at": time.time()}})
+
+
+def redraw(keep_dialog: bool = False) -> None:
     """From inside a callback, draw the present page again."""
+    if not keep_dialog:
+        close_dialog()
     set_props(RELOAD, {"data": time.time()})
 
 

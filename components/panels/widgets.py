@@ -1,6 +1,6 @@
 """The small pieces that every page is made of. Text given to them stays text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import dash_mantine_components as dmc
@@ -29,7 +29,9 @@ def card(title: str | None, *children: Any, lead: Any = None, actions: Any = Non
     return html.Section([*head, *children], className=f"card {props.pop('className', '')}", **props)
 
 
-def columns(*children: Any, split: Literal["even", "wide-left", "wide-right"] = "even") -> Component:
+def columns(
+    *children: Any, split: Literal["even", "wide-left", "wide-right", "two-to-three", "three-to-two"] = "even"
+) -> Component:
     """Side by side on a laptop, one above the other on a phone."""
     return html.Div(list(children), className=f"columns {split}")
 
@@ -53,7 +55,7 @@ def note(text: Any) -> Component:
     return html.P(text, className="muted")
 
 
-def folded(summary: str, *children: Any, **props: Any) -> Component:
+def folded(summary: Any, *children: Any, **props: Any) -> Component:
     """Something that most people can leave closed."""
     return html.Details([html.Summary(summary), stack(*children)], className="folded", **props)
 
@@ -81,10 +83,26 @@ def stats(figures: Iterable[tuple[str, str]], **props: Any) -> Component:
     return html.Dl(items, className="stats", **props)
 
 
-def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], label: str, **props: Any) -> Component:
-    """A short table whose first cell names each row. Long tables belong in a grid that pages."""
-    head = html.Thead(html.Tr([html.Th(name, scope="col") for name in header]))
-    body = html.Tbody([html.Tr([html.Th(row[0], scope="row"), *map(html.Td, row[1:])]) for row in rows])
+def swatch(colour: str) -> Component:
+    return html.Span(className="swatch", style={"background": colour})
+
+
+def table(
+    header: Sequence[Any],
+    rows: Iterable[Sequence[Any]],
+    label: str,
+    word_columns: Sequence[int] = (),
+    **props: Any,
+) -> Component:
+    """A short table whose first cell names each row. Cells align right, except in `word_columns`."""
+    styles = ["words" if index in word_columns else None for index in range(len(header))]
+
+    def line(row: Sequence[Any]) -> Component:
+        cells = [html.Td(cell, className=style) for cell, style in zip(row[1:], styles[1:], strict=False)]
+        return html.Tr([html.Th(row[0], scope="row"), *cells])
+
+    titles = [html.Th(name, scope="col", className=style) for name, style in zip(header, styles, strict=True)]
+    head, body = html.Thead(html.Tr(titles)), html.Tbody([line(row) for row in rows])
     props = {"aria-label": label, "role": "group", "tabIndex": 0, "className": "table", **props}
     return html.Div(html.Table([head, body]), **props)
 
@@ -92,3 +110,19 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], label: str, **pr
 def aria_label(text: str) -> dict[str, Any]:
     """The name of a control that shows no label, to be unpacked among its properties."""
     return {"aria-label": text}
+
+
+def copyable(text: str, label: str, prose: bool = False) -> Component:
+    """Text with a button that copies it. assets/page.js serves the button."""
+    marks: dict[str, Any] = {"data-copy": "", "className": "button", **aria_label(f"Copy: {label}")}
+    shown = html.P(text) if prose else html.Code(text)
+    return html.Div([shown, html.Button([icon("copy"), "Copy"], **marks)], className="copyable")
+
+
+def labelled(choices: Mapping[str, str]) -> list[dict[str, str]]:
+    """The `data` of a Mantine select, from each value's words."""
+    return [{"value": value, "label": text} for value, text in choices.items()]
+
+
+def bullets(lines: Iterable[str]) -> Component:
+    return html.Ul([html.Li(line) for line in lines], className="notes")

@@ -1,0 +1,47 @@
+"""The verdict, with each reason linked to the view that shows its evidence."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from ...engine.evidence.verdict import Reason
+from .options import link
+from .scene import Scene
+from .widgets import folded, icon
+
+LEVELS = {"clear": "Clear", "tentative": "Tentative", "fragile": "Fragile", "one-group": "One group"}
+BEARINGS = {
+    "breaks": ("alert", "Against"),
+    "weakens": ("alert", "Doubt"),
+    "note": ("info", "Note"),
+    "supports": ("check", "In favour"),
+}
+REASONS_SHOWN = 4
+
+
+def pill(scene: Scene) -> Component:
+    level = scene.view.verdict.level
+    return link(LEVELS[level], scene.href(view=None), className=f"pill {level}", title="Read the verdict")
+
+
+def layout(scene: Scene) -> Component:
+    verdict = scene.view.verdict
+    reasons = [_reason(scene, reason) for reason in verdict.reasons]
+    shown = len(reasons) if len(reasons) <= REASONS_SHOWN + 1 else REASONS_SHOWN
+    parts = [
+        html.Div([html.P("Verdict", className="eyebrow"), html.H2(verdict.title)]),
+        html.P(verdict.text, className="verdict-text"),
+        html.Ul(reasons[:shown], className="reasons"),
+    ]
+    if rest := reasons[shown:]:
+        parts.append(folded(f"{len(rest)} more reasons", html.Ul(rest, className="reasons")))
+    return html.Section(parts, id="verdict", className=f"card verdict {verdict.level}")
+
+
+def _reason(scene: Scene, reason: Reason) -> Component:
+    drawing, meaning = BEARINGS[reason.bearing]
+    view = "alternatives" if reason.code in ("close-call", "outscored") else reason.view
+    target = "#candidates" if view == "candidates" else ""
+    words = [html.Span(f"{meaning}: ", className="unseen"), reason.text]
+    return html.Li(
+        link([icon(drawing), html.Span(words)], scene.href(view=view) + target), className=reason.bearing
+    )
