@@ -101,7 +101,7 @@ def simulate(design: Design, repeat: int = 0) -> Simulation:
 
 
 def simulated_input(design: Design) -> tuple[Table, Selection]:
-    """The first sample as a table for an ordinary analysis. Its name, notes and label column tell the truth."""
+    """The first sample, for an ordinary analysis. The table's name, note and labels tell the truth."""
     simulation = simulate(design)
     settings = (
         f"separation {design.separation:g}, imbalance {design.imbalance:g}, skew {design.skew:g}, "
@@ -114,7 +114,7 @@ def simulated_input(design: Design) -> tuple[Table, Selection]:
     )
 
 
-def run_repeat(design: Design, repeat: int, runner: Runner | None = None) -> Outcome:
+def run_repeat(runner: Runner, design: Design, repeat: int) -> Outcome:
     """Draw a fresh sample and give it the ordinary search over all families."""
     if not 0 <= repeat < MAX_REPEATS:
         raise InputError(f"The experiment stops at the limit of {MAX_REPEATS} repeats.")
@@ -124,7 +124,7 @@ def run_repeat(design: Design, repeat: int, runner: Runner | None = None) -> Out
 
 def _covariances(letters: str, k: int, p: int, rng: Generator) -> Floats:
     """Volume x rotation x shape x rotation'. What the family lets vary, varies plainly."""
-    volume, shape, orientation = letters
+    volume, shape, orientation = list(letters)
     volumes = rng.permutation(np.geomspace(0.5, 2, k)) if volume == "V" else np.ones(k)
     ratios = {"I": np.ones(k), "E": np.full(k, 5.0), "V": rng.permutation(np.geomspace(10, 1.5, k))}[shape]
     shapes = ratios[:, None] ** (np.linspace(0.5, -0.5, p) if p > 1 else np.zeros(1))
@@ -138,7 +138,8 @@ def _rotations(orientation: str, k: int, p: int, rng: Generator) -> Floats:
     rotations = np.tile(np.eye(p), (k, 1, 1))
     if orientation == "I" or p == 1:
         return rotations
-    angles = rng.uniform(0.5, 1.0) + (orientation == "V") * np.pi * np.arange(k) / k
+    # Two components a right angle apart would share their axes.
+    angles = rng.uniform(0.5, 1.0) + (orientation == "V") * np.pi * np.arange(k) / max(k, 3)
     rotations[:, 0, 0] = rotations[:, -1, -1] = np.cos(angles)
     rotations[:, -1, 0] = np.sin(angles)
     rotations[:, 0, -1] = -np.sin(angles)

@@ -1,20 +1,16 @@
 """The pages under /learn/: seven lessons and the simulator."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
-from dash import Dash, dcc, get_relative_path, html
+from dash import Dash, dcc, html
 
-from ...engine.mixture.runner import Runner
 from ..panels.widgets import heading, icon, message, stack
+from ..server.workspace import Workspace
 from . import bayes, coclustering, em, experiment, families, misleading, penalty, projection, simulator
-from .layout import learn_page, lesson_page
-from .live import LiveFits, NotYet
+from .layout import address, learn_page, lesson_page
+from .live import LiveFits
 from .redraw import register_part
-
-if TYPE_CHECKING:
-    from ..server.workspace import Workspace
 
 LESSONS = tuple(
     module.LESSON for module in (em, families, penalty, bayes, coclustering, projection, misleading)
@@ -32,21 +28,12 @@ def page(path: str, query: Mapping[str, str]) -> Any:
     return _contents(missing=bool(name))
 
 
-def register(app: Dash, workspace: "Workspace") -> None:
-    @contextmanager
-    def turn() -> Iterator[Runner]:
-        if not workspace.kernels_ready():
-            raise NotYet(
-                "Mixscope is compiling its engine, which it does only once. This page will fill by itself."
-            )
-        with workspace.live_fit() as runner:
-            yield runner
-
-    fits = LiveFits(turn)
+def register(app: Dash, workspace: Workspace) -> None:
+    fits = LiveFits(workspace)
     for part in (*(part for lesson in LESSONS for part in lesson.parts), simulator.PART):
         register_part(app, part, fits)
     simulator.register(app, workspace)
-    experiment.register(app, fits)
+    experiment.register(app, LiveFits(workspace, max(1, workspace.settings.limits.live_fits // 2)))
 
 
 def _contents(missing: bool) -> Any:
@@ -57,7 +44,7 @@ def _contents(missing: bool) -> Any:
     cards = [
         dcc.Link(
             [html.Span(mark, className="place"), html.H2(title), html.P(idea, className="muted")],
-            href=get_relative_path(f"/learn/{name}"),
+            href=address(name),
             className="card",
         )
         for mark, name, title, idea in entries

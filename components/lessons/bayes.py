@@ -21,7 +21,7 @@ from .lesson import Answer, Lesson, Part, Plot, Question, Scene, Stage
 
 MEANS = np.array([[0.0, 0.0], [3.0, 0.0]])
 X_SLIDER = Slider("x", "The point’s x", -5, 8, 1, 0.1)
-Y_SLIDER = Slider("y", "The point’s y", -4, 4, 0, 0.1)
+Y_SLIDER = Slider("y", "The point’s y", -5, 5, 0, 0.1)
 LINE = np.linspace(X_SLIDER.low, X_SLIDER.high, 131)
 FAR = float(np.sqrt(chdtri(2, 0.001)))  # one row in a thousand lies farther from its own component
 DOUBTFUL = 0.8
@@ -80,6 +80,8 @@ def _plane(mixture: Parameters, x: float, y: float, label: int, look: Look) -> C
     point = Points(np.array([label]), cluster_groups(2))
     chart = scatter_chart(np.array([[x, y]]), point, mixture, same_scale=True, look=look)
     chart.data.append(chart.data.pop(0) | _handle(label, look))
+    for tag in chart.layout["annotations"]:
+        tag["yshift"] = 26  # clear of the point, which they would hide
     chart.layout["shapes"] = [guide(look, "y", y)]
     return framed(chart, np.array([[X_SLIDER.low, Y_SLIDER.low], [X_SLIDER.high, Y_SLIDER.high]]))
 
@@ -113,11 +115,11 @@ def _handle(label: int, look: Look) -> Json:
 LESSON = Lesson(
     name="bayes",
     title="A label is not a certainty",
-    idea="Every row belongs to every component, with some probability.",
+    idea="A row’s cluster is a best guess, and Bayes’ rule says how good.",
     text=(
-        "Two things decide which component a row came from: how common the component is (its weight $w$) and "
-        "how typical the row is of it (its density $f$ there). Bayes’ rule multiplies them and rescales the "
-        "products to sum to 1.",
+        "Two things tell us which component a row came from: how common the component is (its weight $w$) "
+        "and how typical the row is of it (its density $f$ there). Bayes’ rule multiplies them and rescales "
+        "the products to sum to 1.",
         "The label is just the largest of these posteriors, and the uncertainty is what is left over. "
         "Posteriors compare the components with each other. They cannot say that a row fits none.",
     ),
@@ -145,15 +147,16 @@ LESSON = Lesson(
     ),
     questions=(
         Question(
-            "The point is midway, at x = 1.5, and both SDs are 1. What is the probability of cluster 1?",
+            "With the opening settings, the point moves midway, to x = 1.5. What is the probability of "
+            "cluster 1?",
             (
-                Answer("0.5", "The densities are equal there, but the weights are not."),
                 Answer(
                     "0.55",
-                    "Equal densities cancel and leave the weights. When a row’s values say nothing, bet on the "
-                    "commoner group.",
+                    "Equal densities cancel and leave the weights. When a row’s values say nothing, bet on "
+                    "the commoner group.",
                     right=True,
                 ),
+                Answer("0.5", "The densities are equal there, but the weights are not."),
             ),
         ),
         Question(
@@ -161,12 +164,13 @@ LESSON = Lesson(
             (
                 Answer(
                     "Yes",
-                    "Move the point to x = −5. The posterior is 1.000, five SDs from the nearest mean.",
+                    "Reset, and move the point to x = −5. The posterior is 1.000, five SDs from the nearest "
+                    "mean.",
                 ),
                 Answer(
                     "It may not be",
-                    "A far outlier is much less unlikely under one component than under the other. That is why "
-                    "Mixscope shows each row’s Mahalanobis distance beside its posterior.",
+                    "A far outlier is much less unlikely under one component than under the other. That is "
+                    "why Mixscope shows each row’s Mahalanobis distance beside its posterior.",
                     right=True,
                 ),
             ),

@@ -87,7 +87,10 @@ def draw_heatmap(stage: Stage, k: str, gap: float, refits: int) -> Scene:
     elif lowest >= FRAGILE_JACCARD:
         says = "So far the clusters come back only in part. The pale stripes are rows that change partners."
     else:
-        says = f"So far at least one cluster does not come back. A Jaccard under {FRAGILE_JACCARD} is called fragile."
+        says = (
+            f"So far at least one cluster does not come back. A Jaccard under {FRAGILE_JACCARD} is called "
+            "fragile."
+        )
     stats = {
         "Usable refits": str(len(partitions)),
         "Lowest mean Jaccard": against(lowest, FRAGILE_JACCARD, CLEAR_JACCARD),
@@ -105,18 +108,21 @@ LESSON = Lesson(
     text=(
         "Would another sample have given the same clusters? We cannot collect one, so we resample the rows "
         "that we have, fit again from fresh starts, and let each refit label all the original rows.",
-        "Cluster numbers mean nothing from one refit to the next, so we count pairs instead. A cluster’s Jaccard "
-        "is its overlap with the most similar cluster of a refit: 1 when it comes back whole.",
+        "Cluster numbers mean nothing from one refit to the next, so we count pairs instead. A cluster’s "
+        "Jaccard is its overlap with the most similar cluster of a refit: 1 when it comes back whole.",
     ),
     formulas={
-        "Co-clustering of rows i and j": r"C_{ij} = \frac{\text{refits that put them together}}{\text{usable refits}}",
+        "Co-clustering of rows i and j": r"C_{ij} = "
+        "\frac{\text{refits that put them together}}{\text{usable refits}}",
         "Jaccard of two clusters": r"J = \frac{\text{rows in both}}{\text{rows in either}}",
     },
     parts=(
         Part(
             name="four",
             title="Four rows, five refits",
-            prompt="Step through the refits. The second swaps the numbers; only the fourth changes the partners.",
+            prompt=(
+                "Step through the refits. Two of them swap the numbers; only the fourth changes the partners."
+            ),
             controls=(COUNTED,),
             plots=(Plot("matrix", "Share of refits together", "Every row is always with itself."),),
             draw=draw_four_rows,
@@ -125,7 +131,10 @@ LESSON = Lesson(
         Part(
             name="refits",
             title="The heatmap, refit by refit",
-            prompt=f"These {ROWS} rows come from three groups. Press Play, then ask for 2 or 4 clusters, or close the gap.",
+            prompt=(
+                f"These {ROWS} rows come from three groups. Press Play, then ask for 2 or 4 clusters, or "
+                "close the gap."
+            ),
             controls=(
                 Choice("k", "Clusters fitted, K", {k: k for k in "234"}, "3"),
                 Slider("gap", "Gap between means, in SDs", 1, 7, 3.5, 0.5),
@@ -145,9 +154,7 @@ LESSON = Lesson(
         Question(
             "Row A has label 1 in three of the five refits. Is it unstable?",
             (
-                Answer(
-                    "Yes", "Where A’s label changes, B’s changes with it. The clusters only swapped numbers."
-                ),
+                Answer("Yes", "In refits 2 and 5 the clusters only swapped numbers: A is still with B."),
                 Answer(
                     "The labels cannot tell us",
                     "Numbering is arbitrary. What counts is that A stays with B in four refits of five.",
@@ -159,14 +166,15 @@ LESSON = Lesson(
             "Every cluster has a Jaccard above 0.9. Are the groups real?",
             (
                 Answer(
-                    "Yes",
-                    "A long, even cloud is cut in the middle every time, and its halves are no natural kinds.",
+                    "They are reproducible, which is less",
+                    "Instability counts against a clustering, but stability does not prove it. Lesson 7 "
+                    "cuts up data that hold no groups.",
+                    right=True,
                 ),
                 Answer(
-                    "They are reproducible, which is less",
-                    "Instability counts against a clustering, but stability does not prove it. Lesson 7 cuts up "
-                    "data that hold no groups.",
-                    right=True,
+                    "Yes",
+                    "A long, even cloud is cut in the middle every time, and its halves are no natural "
+                    "kinds.",
                 ),
             ),
         ),

@@ -1,4 +1,4 @@
-"""The shared charts, set up for watching: axes that stand still, large type, and nothing to grab by mistake."""
+"""The shared charts, set up for watching: still axes, large type, and nothing to grab by mistake."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

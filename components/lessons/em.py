@@ -101,8 +101,9 @@ LESSON = Lesson(
     title="EM step by step",
     idea="The fit climbs to the nearest peak, which need not be the highest.",
     text=(
-        "If we knew each row’s group, fitting would be easy: take each group’s mean and covariance. If we knew "
-        "those, we could say how probable each group is for each row. We know neither, so EM takes turns.",
+        "If we knew each row’s group, fitting would be easy: take each group’s mean and covariance. If we "
+        "knew those, we could say how probable each group is for each row. We know neither, so EM takes "
+        "turns.",
         "The E-step shares every row among the components. The M-step refits each component to its shares. "
         "No round can lower the likelihood, but where the climb ends depends on where it began.",
     ),

@@ -16,7 +16,6 @@ from pydantic import Field, TypeAdapter, ValidationError
 from ...engine.errors import InputError
 from ...engine.evidence.phrases import count_of
 from ...engine.mixture.results import model_identity
-from ...engine.mixture.runner import Runner
 from ...engine.simulator import EXTRA_K, MAX_REPEATS, Design, Outcome, run_repeat
 from ..figures.chart import Chart
 from ..figures.theme import Look
@@ -68,7 +67,10 @@ def layout(query: Mapping[str, str]) -> Any:
         dcc.Store(id=TALLY),
         dcc.Store(id="experiment-setup", data=setup("experiment", [REPEATS])),
         dcc.Interval(id=NEXT, interval=PAUSE_MILLISECONDS, max_intervals=0),
-        lead=f"One sample can be lucky. Each repeat searches all families, from K = 1 to {EXTRA_K} above the truth.",
+        lead=(
+            f"One sample can be lucky. Each repeat searches all families, from K = 1 to {EXTRA_K} above the "
+            "truth."
+        ),
         id="part-experiment",
     )
 
@@ -112,7 +114,7 @@ def register(app: Dash, fits: LiveFits) -> None:
         pause, problem = PAUSE_MILLISECONDS, ""
         try:
             if tally.running and before.running:  # the click itself is answered at once
-                outcomes = (*tally.outcomes, fits(_repeat, design, len(tally.outcomes)))
+                outcomes = (*tally.outcomes, fits(run_repeat, design, len(tally.outcomes)))
                 tally = replace(tally, outcomes=outcomes, running=len(outcomes) < wanted)
         except NotYet as wait:
             pause, problem = RETRY_MILLISECONDS, str(wait)
@@ -146,10 +148,6 @@ def _read_tally(saved: Any) -> Tally:
         return TALLIES.validate_python(saved)
     except ValidationError:
         return Tally(Design())
-
-
-def _repeat(runner: Runner, design: Design, number: int) -> Outcome:
-    return run_repeat(design, number, runner)
 
 
 def _chart(tally: Tally, look: Look) -> Chart:

@@ -17,7 +17,7 @@ from ..figures.chart import Chart
 from ..figures.lines import bar_chart
 from ..figures.theme import Look, translucent
 from ..panels.widgets import table
-from .controls import Choice, Slider
+from .controls import Choice, Number
 from .drawing import mixture_plane, signed
 from .lesson import Answer, Lesson, Part, Plot, Question, Scene, Stage
 
@@ -111,9 +111,9 @@ LESSON = Lesson(
     title="The 14 families",
     idea="Three letters say what the ellipses must have in common.",
     text=(
-        r"A component’s ellipse has a volume $\lambda$, a shape $A$ (how stretched it is) and an orientation $D$. "
-        "A family’s three letters say, in that order, whether each is Equal across the components, Variable, "
-        "or the Identity: round, or along the axes.",
+        r"A component’s ellipse has a volume $\lambda$, a shape $A$ (how stretched it is) and an "
+        "orientation $D$. A family’s three letters say, in that order, whether each is Equal across the "
+        "components, Variable, or the Identity: round, or along the axes.",
         "Every V lets the model follow the data more closely, and costs parameters that must be estimated "
         "from the same rows.",
     ),
@@ -143,10 +143,16 @@ LESSON = Lesson(
             prompt="Add columns and see which piece grows fastest.",
             controls=(
                 Choice("counted", "Family to count", CODES, "EEE"),
-                Slider("k", "Components, K", 1, MAX_K, 3),
-                Slider("p", "Columns, p", 1, MAX_COLUMNS, 4),
+                Number("k", "Components, K", 1, MAX_K, 3),
+                Number("p", "Columns, p", 1, MAX_COLUMNS, 4),
             ),
-            plots=(Plot("counts", "Every family at this K and p", "The last letter matters most."),),
+            plots=(
+                Plot(
+                    "counts",
+                    "Every family at this K and p",
+                    "With many columns, the last letter matters most.",
+                ),
+            ),
             draw=draw_count,
         ),
     ),
@@ -155,14 +161,15 @@ LESSON = Lesson(
             "VVV can draw any three ellipses. Why does it not have the lowest BIC here?",
             (
                 Answer(
-                    "It fits these rows worse.",
-                    "It has the highest log-likelihood of all, since every other family is a special case of it.",
+                    "Its extra freedom gains too little.",
+                    "The three groups were drawn with one shape. Separate shapes cost two more parameters "
+                    "and only follow chance.",
+                    right=True,
                 ),
                 Answer(
-                    "Its extra freedom gains too little.",
-                    "The three groups were drawn with one shape. Separate shapes cost two more parameters and "
-                    "only follow chance.",
-                    right=True,
+                    "It fits these rows worse.",
+                    "It has the highest log-likelihood of all, since every other family is a special case "
+                    "of it.",
                 ),
             ),
         ),
@@ -170,12 +177,12 @@ LESSON = Lesson(
             "You have 60 rows, 10 columns and K = 3. Which family asks too much?",
             (
                 Answer(
-                    "EEI", "Set the sliders: it has 42 parameters, and its 10 variances draw on all 60 rows."
+                    "EEI", "Count it above: it has 42 parameters, and its 10 variances draw on all 60 rows."
                 ),
                 Answer(
                     "VVV",
-                    "It has 197 parameters. Each component must estimate 55 variances and covariances from about "
-                    "20 rows of its own.",
+                    "It has 197 parameters. Each component must estimate 55 variances and covariances from "
+                    "about 20 rows of its own.",
                     right=True,
                 ),
             ),

@@ -5,7 +5,7 @@ from typing import Any
 from latex2mathml.converter import convert
 
 
-def formula(latex: str, display: str = "block") -> dict[str, Any]:
+def formula(latex: str, display: str = "block") -> Any:
     """Dash has no MathML elements, so assets/lessons.js supplies this component."""
     markup = convert(latex, display=display)
     return {"namespace": "mixscope_lessons", "type": "Formula", "props": {"markup": markup}}

@@ -63,11 +63,12 @@ def part_card(part: Part, query: Mapping[str, str], *actions: Any) -> Any:
         html.Div(id=part.id("says"), className="bench-says", **live),
         html.Div(id=part.id("detail"), className="bench-detail"),
     ]
+    arrangement = "with-sheet" if part.sheet else "one-plot" if len(part.plots) == 1 else ""
     return card(
         part.title,
         *(message(problem, "warning") for problem in problems),
         html.Div(id=part.id("problem")),
-        html.Div(bench, className="bench with-sheet" if part.sheet else "bench"),
+        html.Div(bench, className=f"bench {arrangement}"),
         dcc.Store(id=part.id("setup"), data=setup(part.name, part.controls)),
         dcc.Store(id=part.id("request"), data=values),
         dcc.Store(id=part.id("busy"), data=False),
@@ -142,4 +143,9 @@ def _verdict(answer: Answer) -> list[Any]:
 
 
 def _link(name: str, title: str, **style: Any) -> Any:
-    return link_button(title, get_relative_path(f"/learn/{name}"), **style)
+    return link_button(title, address(name), **style)
+
+
+def address(name: str) -> str:
+    """Of a page under /learn/, with the server's path prefix."""
+    return str(get_relative_path(f"/learn/{name}"))  # type: ignore[no-untyped-call]

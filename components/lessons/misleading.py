@@ -113,7 +113,7 @@ def run_trial(runner: Runner, trap: str, strength: int) -> Trial:
 
 
 def _unguarded(X: Floats) -> Fit:
-    """Plain EM from a small component on the repeated row, up to its last step before a singular covariance."""
+    """Plain EM from a small component on the repeated row, to the last step before it turns singular."""
     candidate = Candidate("VII", 2)
     start = Parameters(
         np.array([0.95, 0.05]), np.array([[0, 0], TIED_ROW]), np.array([np.eye(2), 0.01 * np.eye(2)])
@@ -128,8 +128,8 @@ def draw(stage: Stage, trap: str, strength: int) -> Scene:
     best, verdict = trial.fitted.fit, trial.verdict
     shown = trial.collapsed or best
     plane = mixture_plane(trial.fitted.X, shown.require_parameters(), stage.look)
-    criteria = criterion_chart(trial.comparison, look=stage.look)
-    criteria.layout["legend"] = legend_above(stage.look)
+    criteria = criterion_chart(trial.comparison, zoom=False, look=stage.look)
+    criteria.layout.update(legend=legend_above(stage.look), annotations=[])
     stats = {
         "Groups simulated": str(truth),
         "Lowest sound BIC": f"K = {best.candidate.k}",
@@ -138,10 +138,17 @@ def draw(stage: Stage, trap: str, strength: int) -> Scene:
     says = f"{count_of(truth, 'group')} went in, and BIC chose {count_of(best.candidate.k, 'component')}."
     if trial.collapsed:
         stats["Collapsed fit’s BIC"] = f"{best.bic - trial.collapsed.bic:,.0f} lower"
+        plane.layout["annotations"][1] |= {
+            "showarrow": True,
+            "ax": 36,
+            "ay": -36,
+            "arrowcolor": stage.look.ink,
+        }
         width = np.sqrt(shown.require_parameters().covariances[1, 0, 0])
         says = (
-            f"{5 * strength} rows repeat one value. With no guard, cluster 2 shrinks onto them: here its SD is {np.format_float_positional(width, 1, fractional=False)}, "
-            f"and one more EM step makes it 0. Mixscope discards such fits; of the sound ones, BIC chose K = {best.candidate.k}."
+            f"{5 * strength} rows repeat one value. With no guard, cluster 2 shrinks onto them: here its SD "
+            f"is {np.format_float_positional(width, 1, fractional=False)}, and one more EM step makes it 0. "
+            f"Mixscope discards such fits; of the sound ones, BIC chose K = {best.candidate.k}."
         )
     elif best.candidate.k > truth:
         says += f" {TRAPS[trap].remedy}"
@@ -161,11 +168,11 @@ LESSON = Lesson(
     title="When BIC misleads",
     idea="BIC counts Gaussians, and a Gaussian is not always a group.",
     text=(
-        "A mixture can imitate almost any shape if it has enough components. So when the data are skewed, flat "
-        "or strewn with outliers, BIC rightly asks for more components, and it is we who are wrong to call "
-        "each one a group.",
-        "The verdict therefore looks further. Is there a valley in the density between the clusters? Does each "
-        "component look Gaussian? Are the assignments confident, and do they survive resampling?",
+        "A mixture can imitate almost any shape if it has enough components. So when the data are skewed, "
+        "flat or strewn with outliers, BIC rightly asks for more components, and it is we who are wrong to "
+        "call each one a group.",
+        "The verdict therefore looks further. Is there a valley in the density between the clusters? Does "
+        "each component look Gaussian? Are the assignments confident, and do they survive resampling?",
     ),
     formulas={
         "What BIC judges: the whole density": r"f(x) = w_1 f_1(x) + \cdots + w_K f_K(x)",
@@ -210,14 +217,14 @@ LESSON = Lesson(
             "Another program finds a far lower BIC, with one tiny, very narrow component. Is its fit better?",
             (
                 Answer(
-                    "Yes, lower is better",
-                    "BIC assumes a regular maximum. A spike on tied values is not one.",
-                ),
-                Answer(
                     "Look at that component first",
                     "If it sits on a few tied or rounded values, it describes how they were recorded. If its "
                     "values are distinct and there are enough of them, it may be a real small group.",
                     right=True,
+                ),
+                Answer(
+                    "Yes, lower is better",
+                    "BIC assumes a regular maximum. A spike on tied values is not one.",
                 ),
             ),
         ),

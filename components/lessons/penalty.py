@@ -102,7 +102,10 @@ def draw_overlap(stage: Stage, gap: float) -> Scene:
             "Both choose one component. Two sources this close look like one cloud in a sample of this size."
         )
     else:
-        says = f"Both choose {bic_k} components: the groups are far enough apart to sort most rows with confidence."
+        says = (
+            f"Both choose {bic_k} components: the groups are far enough apart to sort most rows with "
+            "confidence."
+        )
     stats = {"BIC chooses": f"K = {bic_k}", "ICL chooses": f"K = {icl_k}"}
     stats |= {f"{name}, K = 2 less K = 1": signed(values[1] - values[0]) for name, values in series.items()}
     return Scene([framed(plane, _two_groups(WIDEST_GAP)), lines], stats, says)
@@ -120,17 +123,18 @@ def _entries(row: str) -> tuple[Control, ...]:
 LESSON = Lesson(
     name="penalty",
     title="Fit against penalty",
-    idea="A richer model always fits better, so every parameter has a price.",
+    idea="A richer model never fits worse, so every parameter has a price.",
     text=(
-        r"More components never fit worse, so the log-likelihood $\ell$ cannot choose K. BIC charges $\ln n$ for "
-        "each of a model’s $d$ parameters, and the lowest total wins. (mclust prints the negative.) Only "
-        "differences count, and one under about 6 settles little.",
+        r"Every new component can raise the log-likelihood $\ell$, so it cannot choose K. BIC charges "
+        r"$\ln \, n$ for each of a model’s $d$ parameters, and the lowest total wins. (mclust prints the "
+        "negative.) Only differences count, and one under about 6 settles little.",
         "ICL adds a charge for every row whose cluster is in doubt. BIC asks how many Gaussians describe the "
         "data; ICL asks how many groups can be told apart.",
     ),
     formulas={
-        "Misfit plus penalty": r"\text{BIC} = -2 \ell + d \ln n",
-        "With each row’s largest posterior": r"\text{ICL} = \text{BIC} - 2 \sum\nolimits_i \ln r_i^{\text{max}}",
+        "Misfit plus penalty": r"\text{BIC} = -2 \ell + d \, \ln \, n",
+        "With each row’s largest posterior": r"\text{ICL} = \text{BIC} - 2 \sum\nolimits_i \ln \, "
+        "r_i^{\text{max}}",
     },
     parts=(
         Part(
@@ -167,8 +171,10 @@ LESSON = Lesson(
         Part(
             name="overlap",
             title="BIC against ICL",
-            prompt="These rows always come from two groups. Push them together: which criterion gives up first?",
-            controls=(Slider("gap", "Gap between means, in SDs", 0, WIDEST_GAP, 5, 0.25),),
+            prompt=(
+                "These rows always come from two groups. Push them together: which criterion gives up first?"
+            ),
+            controls=(Slider("gap", "Gap between means, in SDs", 0, WIDEST_GAP, 4, 0.25),),
             plots=(
                 Plot(
                     "mixture",
@@ -184,23 +190,25 @@ LESSON = Lesson(
         Question(
             "With 100 rows, four more parameters raise the log-likelihood by 5. Does BIC take them?",
             (
-                Answer("Yes", r"The misfit falls by 10, but the penalty rises by $4 \ln 100 = 18.42$."),
-                Answer("No", r"BIC changes by $-10 + 4 \ln 100 = 8.42$, and higher is worse.", right=True),
+                Answer("Yes", r"The misfit falls by 10, but the penalty rises by $4 \, \ln \, 100 = 18.42$."),
+                Answer(
+                    "No", r"BIC changes by $-10 + 4 \, \ln \, 100 = 8.42$, and higher is worse.", right=True
+                ),
             ),
         ),
         Question(
             "Parameters cost more as n grows. So do larger samples lead to simpler models?",
             (
                 Answer(
+                    "No, usually to richer ones",
+                    r"A real gain in fit grows like $n$, and the price only like $\ln \, n$. With enough "
+                    "rows, even a slight departure from Gaussian shape earns a component.",
+                    right=True,
+                ),
+                Answer(
                     "Yes",
                     "Only if the log-likelihoods stood still, and they do not: each is a sum over the rows. "
                     "Choose “grow with n” and raise n.",
-                ),
-                Answer(
-                    "No, usually to richer ones",
-                    r"A real gain in fit grows like $n$, and the price only like $\ln n$. With enough rows, "
-                    "even a slight departure from Gaussian shape earns a component.",
-                    right=True,
                 ),
             ),
         ),

@@ -33,12 +33,18 @@ def draw(stage: Stage, groups: str, noise: float, lam: float) -> Scene:
     model_plane, by_model = _plane(fitted, model, "Direction", stage.look)
     if by_model < MOST:
         looks_for, differ = ("spreads", "means") if groups == "means" else ("means", "spread")
-        says = f"At λ = {lam:g} the projection looks for differences in {looks_for}, but these groups differ in {differ}."
+        says = (
+            f"At λ = {lam:g} the projection looks for differences in {looks_for}, but these groups differ "
+            f"in {differ}."
+        )
     elif by_pca < MOST:
-        says = "PCA spends its axes on directions that vary much and hold no groups. The model’s plane shows the groups."
+        says = (
+            "PCA spends its axes on directions that vary much and hold no groups. The model’s plane shows "
+            "the groups."
+        )
     else:
         says = "Here the groups lie in the directions that vary most, so PCA happens to show them too."
-    stats = {"Sorted right in PCA’s plane": f"{by_pca:.0%}", "Sorted right in the model’s": f"{by_model:.0%}"}
+    stats = {"Sorted right: PCA": f"{by_pca:.0%}", "Sorted right: model": f"{by_model:.0%}"}
     return Scene([pca_plane, model_plane], stats, says)
 
 
@@ -55,11 +61,11 @@ LESSON = Lesson(
     title="Seeing clusters in many dimensions",
     idea="The directions that vary most need not be those that tell groups apart.",
     text=(
-        "A page has two dimensions, so a plot of five columns must choose a plane. PCA chooses the one in which "
-        "the rows vary most. It knows nothing of clusters, and what varies most may be noise.",
-        "The model-based projection (Scrucca 2010) chooses the plane in which the fitted components differ most, "
-        r"relative to the data’s covariance $S$. It weighs differences in their means, $B$, against differences "
-        r"in their covariances, $C$, by $\lambda$.",
+        "A page has two dimensions, so a plot of five columns must choose a plane. PCA chooses the one in "
+        "which the rows vary most. It knows nothing of clusters, and what varies most may be noise.",
+        "The model-based projection (Scrucca 2010) chooses the plane in which the fitted components differ "
+        "most, relative to the data’s covariance $S$. It weighs differences in their means, $B$, against "
+        r"differences in their covariances, $C$, by $\lambda$.",
     ),
     formulas={
         "What differs between the components": r"M = 2 \lambda B S^{-1} B + 2 (1 - \lambda) C",
@@ -69,7 +75,9 @@ LESSON = Lesson(
         Part(
             name="projection",
             title="Two views of the same five columns",
-            prompt="Turn the noise down and up. Then take groups that differ only in spread, and move λ to 1.",
+            prompt=(
+                "Turn the noise down and up. Then take groups that differ only in spread, and move λ to 1."
+            ),
             controls=(
                 Choice(
                     "groups",
@@ -77,7 +85,7 @@ LESSON = Lesson(
                     {"means": "their means", "spread": "spread only"},
                     "means",
                 ),
-                Slider("noise", "SD of three noise directions", 1, 12, 8),
+                Slider("noise", "SD of three noise directions", 1, 8, 6, 0.5),
                 Slider("lam", "λ, from spreads (0) to means (1)", 0, 1, DEFAULT_LAMBDA, 0.25),
             ),
             plots=(
@@ -96,13 +104,13 @@ LESSON = Lesson(
             "A PCA plot shows one shapeless cloud. Are there no clusters?",
             (
                 Answer(
-                    "There are none", "The lesson opens on just such a plot, of three well separated groups."
+                    "There may be some",
+                    "They can lie in directions that PCA dropped. For the same reason, clustering only the "
+                    "first few principal components can throw the groups away.",
+                    right=True,
                 ),
                 Answer(
-                    "There may be some",
-                    "They can lie in directions that PCA dropped. For the same reason, clustering only the first "
-                    "few principal components can throw the groups away.",
-                    right=True,
+                    "There are none", "The lesson opens on just such a plot, of three well separated groups."
                 ),
             ),
         ),
@@ -114,8 +122,8 @@ LESSON = Lesson(
                 ),
                 Answer(
                     "No, it illustrates it",
-                    "With many columns and few rows, some plane separates almost any labels. The evidence lies "
-                    "in BIC, the component checks and stability.",
+                    "With many columns and few rows, some plane separates almost any labels. The evidence "
+                    "lies in BIC, the component checks and stability.",
                     right=True,
                 ),
             ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from dash import Dash, Input, State
@@ -22,14 +22,12 @@ from ..figures.scatter import scatter_chart
 from ..figures.theme import GREY, Group, Look, label_groups
 from ..panels import shell
 from ..panels.widgets import button
+from ..server.workspace import Workspace
 from .controls import Choice, Number, Slider
 from .drawing import first_plane
 from .layout import part_card
 from .lesson import Part, Plot, Scene, Stage
 from .redraw import read_request
-
-if TYPE_CHECKING:
-    from ..server.workspace import Workspace
 
 TITLE = "The simulator"
 IDEA = "Make data whose truth you know, and see what the search makes of it."
@@ -51,9 +49,9 @@ def draw(stage: Stage, **settings: Any) -> Scene:
     sizes = np.bincount(simulation.groups[simulation.groups != OUTLIER], minlength=design.k)
     stats = {
         "True model": str(design.candidate),
+        "Rows that even it mislabels": f"{wrong:.1%}",
         "Parameters": str(family.n_parameters(design.k, design.columns)),
         "Smallest group": count_of(int(sizes.min()), "row"),
-        "Rows nearer another group": f"{wrong:.1%}",
     }
     says = f"{family.code}: {family.description}."
     if design.skew or design.outliers:
@@ -90,15 +88,18 @@ def _slider(name: str, label: str, step: float = 1) -> Slider:
 PART = Part(
     name="simulator",
     title="Set the truth",
-    prompt="Separation is the distance between the closest two means, in their SDs. Below about 2 there is no valley between them.",
+    prompt=(
+        "Separation is the distance between the closest two means, in their SDs. Imbalance is the largest "
+        "group’s size over the smallest’s."
+    ),
     controls=(
         _slider("k", "Groups, K"),
         _slider("rows", "Rows", 50),
         _slider("columns", "Columns"),
         _slider("separation", "Separation", 0.25),
-        _slider("imbalance", "Largest group over smallest"),
+        _slider("imbalance", "Imbalance"),
         _slider("skew", "Skew", 0.1),
-        _slider("outliers", "Share of outliers", 0.01),
+        _slider("outliers", "Outliers", 0.01),
         Choice("family", "Family", {code: code for code in MULTIVARIATE}, Design().family),
         Number("seed", "Seed", LIMITS["seed"][0], LIMITS["seed"][1], Design().seed),
     ),
@@ -122,7 +123,7 @@ def layout(query: Mapping[str, str]) -> Any:
     return part_card(PART, query, button("Open as an analysis", OPEN, "arrow", primary=True))
 
 
-def register(app: Dash, workspace: "Workspace") -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(Input(OPEN, "n_clicks"), State(PART.id("request"), "data"), prevent_initial_call=True)
     def open_analysis(clicks: int | None, request: Any) -> None:
         if clicks:

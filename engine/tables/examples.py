@@ -91,7 +91,8 @@ EXAMPLES = MappingProxyType(
         ),
         "breast_cancer": Example(
             "Breast tumours",
-            "Three features of cell nuclei, on a log scale. The clusters overlap, so some rows are uncertain.",
+            "Three features of cell nuclei, on a log scale. The clusters overlap, so some rows are "
+            "uncertain.",
             "Wolberg, Mangasarian, Street and Street (1993); UCI Machine Learning Repository",
             "CC BY 4.0",
             Selection(_TUMOUR_COLUMNS, dict.fromkeys(_TUMOUR_COLUMNS, "log"), label_column="diagnosis"),

@@ -20,7 +20,7 @@ def random_rotation(p: int, rng: Generator) -> Floats:
 
 def skewed(normal: Floats, skew: float) -> Floats:
     """Bend standard normal values into log-normal ones of mean 0 and variance 1; skew 0 leaves them."""
-    if skew == 0:
+    if skew < 1e-8:
         return normal
     bent: Floats = np.expm1(skew * normal - skew**2 / 2) / np.sqrt(np.expm1(skew**2))
     return bent
@@ -28,7 +28,7 @@ def skewed(normal: Floats, skew: float) -> Floats:
 
 def with_outliers(sample: Sample, count: int, rng: Generator) -> Sample:
     """Replace the last rows by uniform ones, in a box twice as wide as the data."""
-    X, groups = (array.copy() for array in sample)
+    X, groups = sample[0].copy(), sample[1].copy()
     if count:
         low, high = X.min(axis=0), X.max(axis=0)
         X[-count:] = low + (high - low) * rng.uniform(-0.5, 1.5, (count, X.shape[1]))
