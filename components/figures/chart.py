@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .tables.sheet import Sheet
 from .theme import Json
 
 
@@ -24,6 +25,7 @@ class Chart:
     data: list[Json]
     layout: Json
     note: str = ""  # what was sampled, binned or left out
+    sheet: Sheet | None = None  # for a table drawn as a chart, its numbers to download
 
     @property
     def figure(self) -> Json:

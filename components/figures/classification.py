@@ -36,7 +36,7 @@ def label_table_chart(view: View, table: LabelTable, *, look: Look = LIGHT) -> C
     chart = matrix_chart(
         table.counts.astype(float),
         table.labels,
-        [group.title if len(view.names) <= 6 else group.tag for group in clusters_of(view)],
+        [group.title if len(view.names) <= 12 else group.tag for group in clusters_of(view)],
         row_title=column,
         shades=table.counts / np.maximum(table.counts.sum(axis=1, keepdims=True), 1),
         number_format=",.0f",

@@ -34,7 +34,9 @@ def block_means_chart(view: View, *, look: Look = LIGHT) -> Chart:
     stability, groups = stability_of(view), clusters_of(view)
     titles, tags = [group.title for group in groups], [group.tag for group in groups]
     return replace(
-        matrix_chart(stability.block_means, titles, tags, column_title="Cluster", look=look),
+        matrix_chart(
+            stability.block_means, titles, tags, row_title="Cluster", column_title="Cluster", look=look
+        ),
         name="block-means",
         title="Co-clustering by cluster",
         reading="How often a row of one cluster and a row of another end up together. "
@@ -58,4 +60,5 @@ def row_stability_of(view: View) -> RowStability:
 def refits_note(stability: ClusterStability) -> str:
     settings = stability.settings
     sample = f", each on a sample of {stability.sample_rows:,} rows" if stability.sample_rows else ""
-    return f"From {stability.usable:,} usable of {count_of(settings.refits, f'{settings.method} refit')}{sample}."
+    refits = count_of(settings.refits, f"{settings.method} refit")
+    return f"{stability.usable:,} of {refits} usable{sample}."

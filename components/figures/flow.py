@@ -17,12 +17,14 @@ GAPS = 0.16  # the share of the height left between clusters
 
 
 def flow_chart(view: View, pair: SideBySide, *, look: Look = LIGHT) -> Chart:
-    """`pair` is `view.beside(other)`. Each ribbon's `meta` is [from, to, rows], with clusters counted from 1."""
-    flows, names = pair.flows, view.analysis.cluster_names(pair.second)
-    left, right = clusters_of(view), cluster_groups(pair.second.k, names, noise=len(names) > pair.second.k)
-    # Each cluster on the right stands level with where its rows come from, so that few ribbons cross.
-    order = np.argsort(np.arange(len(flows)) @ flows / np.maximum(flows.sum(axis=0), 1), kind="stable")
-    flows, right = flows[:, order], tuple(right[index] for index in order)
+    """`pair` is `view.beside(other)`. Each ribbon's `meta` is [from, to, rows], counting from 1."""
+    names = view.analysis.cluster_names(pair.second)
+    # Each cluster stands level with where its rows are on the other side, so that few ribbons cross.
+    right_order = _level_with(pair.flows)
+    left_order = _level_with(pair.flows[:, right_order].T)
+    flows = pair.flows[np.ix_(left_order, right_order)]
+    ours, theirs = clusters_of(view), cluster_groups(pair.second.k, names, noise=len(names) > pair.second.k)
+    left, right = [ours[index] for index in left_order], [theirs[index] for index in right_order]
     heights = flows / flows.sum() * (1 - GAPS)
     left_tops, right_tops = _tops(heights.sum(axis=1)), _tops(heights.sum(axis=0))
     starts = left_tops[:, None] + np.cumsum(heights, axis=1) - heights
@@ -41,7 +43,7 @@ def flow_chart(view: View, pair: SideBySide, *, look: Look = LIGHT) -> Chart:
                 "fill": "toself",
                 "fillcolor": translucent(left[a].colour, 0.4),
                 "line": {"width": 0.4, "color": translucent(left[a].colour, 0.5)},
-                "meta": [int(a) + 1, int(order[b]) + 1, int(flows[a, b])],
+                "meta": [int(left_order[a]) + 1, int(right_order[b]) + 1, int(flows[a, b])],
                 "text": f"{safe(left[a].title)} → {safe(right[b].title)}: {count_of(flows[a, b], 'row')}",
                 "hoveron": "fills",
                 "hoverinfo": "text",
@@ -60,6 +62,11 @@ def flow_chart(view: View, pair: SideBySide, *, look: Look = LIGHT) -> Chart:
         f"Adjusted Rand index {pair.adjusted_rand:z.2f} (1 is the same grouping)."
     )
     return Chart("flow", "How rows move between the two", reading, data, frame)
+
+
+def _level_with(flows: Ints) -> Ints:
+    """The columns in the order of their rows' mean position."""
+    return np.argsort(np.arange(len(flows)) @ flows / np.maximum(flows.sum(axis=0), 1), kind="stable")
 
 
 def _tops(heights: Floats) -> Floats:

@@ -15,7 +15,7 @@ def gap_split_chart(pair: SideBySide, *, look: Look = LIGHT) -> Chart:
         "x": gaps,
         "y": [0, 1, 2],
         "marker": {"color": [look.rule, look.rule, look.accent], "cornerradius": 3},
-        "texttemplate": "%{x:+,.1f}",
+        "text": [f"{gap:+,.1f}".replace("-", "−") for gap in gaps],
         "textposition": "outside",
         "textfont": {"color": look.ink},
         "cliponaxis": False,

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...engine.arrays import Floats, Ints
 from .chart import Chart, numbers
+from .tables.sheet import Field, Sheet
 from .theme import LIGHT, Group, Json, Look, axis, layout, safe
 
 MOST_WRITTEN = 14  # rows or columns, beyond which the numbers would not fit their cells
@@ -44,11 +45,17 @@ def matrix_chart(
     frame = layout(
         look,
         int(np.clip(110 + 44 * len(rows), 200, 640)),
-        xaxis=_named(look, column_title, range(len(across)), across) | {"side": "top", "fixedrange": True},
+        xaxis=_named(look, column_title, range(len(across)), across)
+        | {"side": "top", "fixedrange": True, "autotickangles": [0, -35, -90]},
         yaxis=_named(look, row_title, range(len(down)), down) | {"autorange": "reversed", "fixedrange": True},
         margin={"l": 56, "r": 16, "t": 56, "b": 12},
     )
-    return Chart("matrix", "Matrix", "The stronger a cell's colour, the larger its value.", [trace], frame)
+    fields = [
+        Field(f"column_{j}", name, values[:, j].tolist(), number_format) for j, name in enumerate(columns)
+    ]
+    sheet = Sheet("matrix", "Matrix", "", [Field("row", row_title or "Row", list(rows)), *fields])
+    reading = "The stronger a cell's colour, the larger its value."
+    return Chart("matrix", "Matrix", reading, [trace], frame, sheet=sheet)
 
 
 def coclustering_heatmap(

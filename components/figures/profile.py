@@ -48,8 +48,8 @@ def profile_chart(view: View, *, standardised: bool = True, look: Look = LIGHT) 
         if profile.intervals:
             up = (profile.intervals.upper.means[index] - centre) / spread - means[index]
             down = means[index] - (profile.intervals.lower.means[index] - centre) / spread
-            trace["error_y"] = {"array": numbers(up), "arrayminus": numbers(down), "color": look.ink}
-            trace["error_y"] |= {"thickness": 1.2, "width": 4 if p <= 20 else 0}
+            trace["error_y"] = {"array": numbers(up), "arrayminus": numbers(down), "color": group.colour}
+            trace["error_y"] |= {"thickness": 1.6, "width": 4 if p <= 20 else 0}
         data.append(trace)
     step = -(-p // 50)
     x = axis(
@@ -63,6 +63,7 @@ def profile_chart(view: View, *, standardised: bool = True, look: Look = LIGHT) 
     if beyond:
         y["range"] = [max(float(np.nanmin(cells)), -reach) - 0.2, min(float(np.nanmax(cells)), reach) + 0.2]
     frame = layout(look, 440 if p <= 6 else 520, xaxis=x, yaxis=y, showlegend=True, dragmode="lasso")
+    frame["legend"]["itemsizing"] = "trace"
     reading = sentences(
         "Each line joins a cluster's means" + ("; faint points are the rows." if len(cells) else "."),
         "Whiskers are 95% intervals from resampling." if profile.intervals else "",
@@ -100,5 +101,5 @@ def _cell_traces(view: View, plotted: Plotted, cells: Floats, offsets: Floats, l
     for trace in traces:
         # WebGL points would lie over the lines, whatever their order.
         trace |= {"type": "scatter", "showlegend": by_label or trace["name"] == "Noise"}
-        trace["marker"] |= {"opacity": 0.5 if by_label else 0.25, "line": {"width": 0}}
+        trace["marker"] |= {"opacity": 0.5 if by_label else 0.2, "line": {"width": 0}}
     return traces

@@ -20,7 +20,7 @@ from .theme import LIGHT, Look
 def projection_chart(
     view: View, projection: Projection, directions: Sequence[int] = (0, 1), *, look: Look = LIGHT
 ) -> Chart:
-    """One, two or three 0-based `directions` give a density, a plane or a space. One column is shown as it is."""
+    """One, two or three 0-based `directions` give a density, a plane or a space."""
     if view.analysis.p == 1:
         return column_density_chart(view, look=look)
     chosen = usable_directions(projection, directions)

@@ -97,8 +97,8 @@ def contest_chart(contest: KContest, k: int | None = None, *, look: Look = LIGHT
         chart,
         name="k-contest",
         title="How often each K wins",
-        reading=f"The best model of each leading K, compared again by {contest.criterion.upper()} on subsamples. "
-        "Fewer rows lean to a smaller K.",
+        reading=f"The best model of each leading K, compared again by {contest.criterion.upper()} on "
+        "subsamples. Fewer rows lean to a smaller K.",
         note=sentences(
             f"From {count_of(contest.usable, 'usable subsample')} of {contest.subsample_rows:,} rows.",
             *failures,

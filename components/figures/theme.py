@@ -15,7 +15,7 @@ PALETTE = (*OKABE_ITO, "#7b5cd6", "#999933", "#b03a5b", "#5fc9b5")
 LABEL_PALETTE = ("#8a4fc7", "#1fa6a0", "#e0533d", "#c9a400", "#3f6fe0", "#e87fb8", "#5c9631", "#9c6644")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross")
 GREY = "#8d949c"
-LONGEST_LABEL = 32
+LONGEST_LABEL = 44
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,9 @@ def axis(look: Look, title: str = "", **settings: Any) -> Json:
         "title": {"text": title, "standoff": 10, "font": {"size": 13, "color": look.ink}},
         "gridcolor": look.grid,
         "linecolor": look.rule,
+        "showline": False,
         "zeroline": False,
+        "ticklabelstandoff": 4,
         "automargin": True,
         "exponentformat": "power",
         "minexponent": 5,

@@ -3,11 +3,8 @@
 import io
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
-
-from ....engine.tables.export import write_csv
-from ....engine.tables.layout import unique_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +28,7 @@ class Field:
         if style.endswith("g"):
             # Python would drop trailing zeros, and write an income with an exponent.
             style = ",.0f" if 999.5 <= abs(value) < 1e12 else f"#{style}"
-        return format(value, f"z{style}").replace("-", "−")
+        return format(value, style if style.endswith("d") else f"z{style}").replace("-", "−")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +48,16 @@ class Sheet:
         """Row by row for a grid, with None where there is no number."""
         return [{field.key: _plain(field.values[row]) for field in self.columns} for row in range(len(self))]
 
+    def only(self, *keys: str) -> "Sheet":
+        """The same table with fewer columns, in this order. Keys that it lacks are passed over."""
+        fields = {field.key: field for field in self.columns}
+        return replace(self, columns=[fields[key] for key in keys if key in fields])
+
     def csv(self) -> bytes:
         """At full precision, and with no cell that a spreadsheet would run as a formula."""
+        from ....engine.tables.export import write_csv
+        from ....engine.tables.layout import unique_names
+
         titles = unique_names([field.title for field in self.columns])
         values = ([_plain(value) for value in field.values] for field in self.columns)
         file = io.BytesIO()

@@ -1,0 +1,129 @@
+"""The sections on what was done: the paragraph, the data, the search, and how to do it again."""
+
+import platform
+import re
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import numpy as np
+
+from ...engine.analysis_reproduce import command_line, python_lines
+from ...engine.analysis_view import View
+from ...engine.analysis_words import (
+    MEASUREMENT_GAP,
+    POPULATION_GAP,
+    WriteUp,
+    data_notes,
+    k_range,
+    notices,
+    safeguards,
+)
+from ...engine.evidence.phrases import count_of, listed, percent
+from ...engine.mixture.families import families_for
+from ..figures.tables.columns import columns_sheet
+from .blocks import AuthorNote, Block, Bullets, Code, Facts, Heading, Passage
+
+REASON_GAP = "[Give the reason for this choice.]"
+GAPS = {POPULATION_GAP: "population", MEASUREMENT_GAP: "measurements", REASON_GAP: "reason"}
+LIBRARIES = ("NumPy", "SciPy", "Numba")
+REFERENCES = (
+    "Baudry, Raftery, Celeux, Lo and Gottardo (2010). Combining mixture components for clustering. "
+    "Journal of Computational and Graphical Statistics 19, 332–353.",
+    "Celeux and Govaert (1995). Gaussian parsimonious clustering models. Pattern Recognition 28, 781–793.",
+    "Fraley and Raftery (2007). Bayesian regularization for normal mixture estimation and model-based "
+    "clustering. Journal of Classification 24, 155–181.",
+    "Hennig (2007). Cluster-wise assessment of cluster stability. Computational Statistics & Data Analysis "
+    "52, 258–271.",
+    "Scrucca (2010). Dimension reduction for model-based clustering. Statistics and Computing 20, 471–484.",
+)
+
+
+def paragraph_blocks(words: WriteUp) -> Iterator[Block]:
+    for title, text in (("Methods", words.methods), ("Results", words.results)):
+        pieces = re.split(f"({'|'.join(map(re.escape, GAPS))})", text)
+        yield Heading(title)
+        yield Passage([(piece, GAPS.get(piece, "")) for piece in pieces if piece])
+
+
+def data_blocks(view: View) -> Iterator[Block]:
+    analysis, matrix = view.analysis, view.analysis.matrix
+    yield AuthorNote("population", "The population", POPULATION_GAP.strip("[]"))
+    yield AuthorNote("measurements", "The measurements", MEASUREMENT_GAP.strip("[]"))
+    gaps = np.isnan(matrix.X)
+    if gaps.any():
+        missing = (
+            f"{count_of(int(gaps.sum()), 'cell')} ({percent(float(gaps.mean()))}) in "
+            f"{count_of(int(gaps.any(axis=1).sum()), 'row')}, kept by full-information maximum likelihood"
+        )
+    else:
+        missing = "None in the rows fitted"
+    left_out = "; ".join(f"{len(group.rows):,} ({group.reason})" for group in matrix.left_out_rows)
+    facts = [
+        ("Table", analysis.table.name),
+        ("Rows fitted", f"{analysis.n:,}"),
+        ("Rows left out", left_out or "None"),
+        ("Columns fitted", f"{analysis.p:,} of the table's {len(analysis.table.columns):,}"),
+        ("Missing values", missing),
+    ]
+    yield Facts(facts)
+    yield columns_sheet(view)
+    if notes := data_notes(analysis):
+        yield Heading("Notes from reading and checking the table")
+        yield Bullets(notes)
+
+
+def search_blocks(view: View) -> Iterator[Block]:
+    analysis, settings, fit = view.analysis, view.analysis.settings, view.fit
+    sound = [other for other in analysis.comparison.fits if other.ok]
+    # One component has a single maximum, so its starts say nothing about the search.
+    mixtures = [other for other in sound if other.candidate.k > 1]
+    facts = [
+        ("Components", f"K = {k_range(settings.k_values)}{', plus uniform noise' * settings.noise}"),
+        ("Covariance families", ", ".join(families_for(analysis.p, settings.families))),
+        ("Candidates", f"{len(analysis.comparison.fits):,} tried, {len(sound):,} with a sound fit"),
+        (
+            "Estimation",
+            f"EM, {'posterior mode under a conjugate prior' if settings.prior else 'maximum likelihood'}",
+        ),
+    ]
+    if mixtures:
+        fewest, most = (pick(other.starts_tried for other in mixtures) for pick in (min, max))
+        repeated = sum(other.starts_at_best > 1 for other in mixtures)
+        starts = (
+            f"{fewest if fewest == most else f'{fewest} to {most}'} for each candidate with K above 1. "
+            f"In {repeated} of those {len(mixtures)}, more than one start reached the best value."
+        )
+        facts.append(("Starts", starts))
+    ending = "converged in" if fit.converged else "had not converged after"
+    own = (
+        f"{fit.starts_at_best} of {count_of(fit.starts_tried, 'start')} reached its likelihood; "
+        f"it {ending} {count_of(fit.iterations, 'iteration')}."
+    )
+    facts.append(
+        ("Convergence", f"{sum(other.converged for other in sound)} of {len(sound)} sound fits converged")
+    )
+    yield Facts([*facts, (str(view.candidate), own)])
+    yield (
+        "A family's three letters say whether the volume, shape and orientation of the components are Equal, "
+        "Variable or the Identity. EII, VII, EVE, VVE, EEV and VEV depend on the columns' relative units."
+        if analysis.p > 1
+        else "With one column, the components' variances are either Equal (E) or Variable (V)."
+    )
+    yield Heading("Safeguards")
+    yield Bullets([*safeguards(analysis), *(notice.text for notice in notices(view))])
+
+
+def reproduction_blocks(view: View) -> Iterator[Block]:
+    libraries = listed(
+        [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)]
+    )
+    software = f"Mixscope {version('mixscope')}, with {libraries}"
+    yield Facts([("Report written by", software), ("Seed", str(view.analysis.settings.seed))])
+    yield Heading("From the command line, in the folder that holds the table")
+    yield Code(command_line(view))
+    yield Heading("From Python")
+    yield Code(python_lines(view))
+    yield Heading("References")
+    yield Bullets(
+        [text for text in REFERENCES if view.analysis.settings.prior or not text.startswith("Fraley")]
+    )
