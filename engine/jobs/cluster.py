@@ -159,7 +159,7 @@ class DaskRunner:
         while True:
             self.stop.check()
             try:
-                self._dask.wait([future], timeout=POLL_SECONDS)
+                future.exception(timeout=POLL_SECONDS)  # unlike `result`, it leaves the transfer untimed
             except TimeoutError:
                 if time.monotonic() - checked > CONNECT_SECONDS:
                     self._wait_for_threads()

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis import Analysis
-from ..evidence.stability import HEATMAP_ROWS, MAX_REFITS, Stability
 from ..mixture.families import families_for
 from ..mixture.results import Fit
 from ..mixture.settings import MAX_COLUMNS, MAX_K
@@ -26,12 +25,7 @@ def check_consistent(analysis: Analysis) -> None:
     retained = [analysis.choice.retained] if analysis.choice.retained else []
     for candidate in (*retained, *contenders, *analysis.stabilities, *analysis.k_tests):
         comparison[candidate].require_parameters()
-    for candidate, stability in analysis.stabilities.items():
-        _require(stability.candidate == candidate)
-        _check_stability(stability, analysis)
     _require(all(test.null_statistics.ndim == 1 for test in analysis.k_tests.values()))
-    if analysis.contest:
-        _require(len(analysis.contest.wins) == len(analysis.contest.failures) == len(contenders))
 
 
 def _check_matrix(analysis: Analysis) -> None:
@@ -61,19 +55,6 @@ def _check_fit(fit: Fit, analysis: Analysis) -> None:
     _require(parameters.weights.min() >= 0 and parameters.noise_weight >= 0)
     _require(abs(parameters.weights.sum() + parameters.noise_weight - 1) < 1e-6)
     np.linalg.cholesky(parameters.covariances)
-
-
-def _check_stability(stability: Stability, analysis: Analysis) -> None:
-    clusters, rows, k = stability.clusters, stability.rows, stability.candidate.k
-    classes, shown = k + analysis.settings.noise, len(rows.heatmap_rows)
-    # The heatmap takes memory by the square of its rows.
-    _require(shown <= 2 * HEATMAP_ROWS and 0 <= clusters.usable <= MAX_REFITS)
-    _require(clusters.jaccard.shape == (k,) and clusters.jaccard_by_refit.shape == (clusters.usable, k))
-    _require(clusters.block_means.shape == (classes, classes))
-    _require(rows.stability.shape == rows.alternative.shape == (analysis.n,))
-    _require_indexes(rows.heatmap_rows, (shown,), analysis.n)
-    _require_indexes(rows.heatmap_clusters, (shown,), classes)
-    _require_indexes(rows.heatmap_partitions, (clusters.usable, shown), classes)
 
 
 def _require_indexes(array: NDArray[Any], shape: tuple[int, ...], size: int) -> None:

@@ -46,8 +46,15 @@ def sync(path: Path) -> None:
         os.close(handle)
 
 
+def create_private(path: Path) -> None:
+    """An existing file is not opened: closing it would release this process's locks on it."""
+    if not path.exists():
+        path.touch(mode=0o600)
+
+
 def replace_text(path: Path, text: str) -> None:
     draft = path.with_suffix(".draft")
+    create_private(draft)
     draft.write_text(text, encoding="utf-8")
     sync(draft)
     draft.replace(path)

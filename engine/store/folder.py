@@ -103,6 +103,8 @@ def parse_manifest(text: bytes) -> Manifest:
 
 def remove_stale_files(folder: Path) -> None:
     current = read_manifest(folder).parts.values()
+    if not all((folder / file).exists() for file in current):
+        return  # the manifest is damaged, so it says nothing about which files are stale
     for path in (*folder.glob("*.npz"), *folder.glob("*.draft")):
         if path.name not in current:
             path.unlink()

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cache import Cache
-from .disk import DISK_FULL, plain_disk_errors, replace_text
+from .disk import DISK_FULL, create_private, plain_disk_errors, replace_text
 from .errors import StoreError
 from .folder import damage_reported
 from .index import Index
@@ -64,9 +64,9 @@ class Home:
 
     def secret(self, name: str, renew: bool = False) -> str:
         """A random key that lasts over restarts."""
-        path = self.analyses / "keys.json"
+        path = self.path / "keys.json"
         remedy = "Restore it from a backup, or delete it; everyone then needs a new access link."
-        with damage_reported(f"{ANALYSES}/{path.name} in the data folder", remedy):
+        with damage_reported(f"The file {path.name} in the data folder", remedy):
             keys: dict[str, str] = dict(json.loads(path.read_bytes())) if path.exists() else {}
         if renew or name not in keys:
             keys[name] = secrets.token_urlsafe(24)
@@ -96,6 +96,7 @@ class Home:
 
     def _take_lock(self) -> sqlite3.Connection:
         # SQLite's lock works on every system, and ends with the process however that ends.
+        create_private(self.path / "server.lock")
         lock = sqlite3.connect(self.path / "server.lock", timeout=0.2, check_same_thread=False)
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .disk import plain_disk_errors
+from .disk import create_private, plain_disk_errors
 from .errors import FORMAT, StoreError, check_format
 
 INDEX_FILE = "index.sqlite"
@@ -47,6 +47,7 @@ class Index:
         self._path = folder / INDEX_FILE
         self._writing, self._reading = threading.Lock(), threading.Lock()
         with self._plain_errors():
+            create_private(self._path)
             self._writer = self._connect()
             try:
                 self._prepare()

@@ -187,7 +187,7 @@ class Store:
 
     def _select(self, where: str, *values: object) -> list[Record]:
         rows = self.index.rows(f"SELECT * FROM analyses WHERE {where}", *values)
-        return [Record(**dict(row) | {"searched": bool(row["searched"])}) for row in rows]
+        return [replace(Record(**row), searched=bool(row["searched"])) for row in rows]
 
     def _recover(self) -> None:
         """Make the index agree with the folders, which are the truth. No analysis' files are ever dropped."""
