@@ -1,6 +1,7 @@
 """BIC or ICL against K, a line for each covariance family."""
 
 from collections.abc import Sequence
+from statistics import median
 
 from ...engine.mixture.criteria import Criterion
 from ...engine.mixture.families import FAMILIES, MULTIVARIATE
@@ -91,6 +92,9 @@ def _contenders_span(ranked: Sequence[Fit], shown: Fit, criterion: Criterion) ->
         best_of_k.setdefault(fit.candidate.k, fit)
     contenders = [*ranked[:5], *list(best_of_k.values())[:3]]
     span = max(6 * (max(fit.score(criterion) for fit in contenders) - lowest), 100)
+    families = {fit.candidate.family: fit.score(criterion) - lowest for fit in reversed(ranked)}
+    # Half of the families too, if they are near enough for a gap of 6 to stay visible.
+    span = max(span, min(1.5 * median(families.values()), 400))
     span = max(span, 1.2 * (shown.score(criterion) - lowest))
     # A zoom that gains little is not worth hiding candidates for.
     return span if ranked[-1].score(criterion) - lowest > 1.5 * span else float("inf")

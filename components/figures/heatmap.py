@@ -25,7 +25,7 @@ def matrix_chart(
     look: Look = LIGHT,
 ) -> Chart:
     """`shades` run from 0 to 1 and default to the values themselves."""
-    down, across = ([safe(name, 22) for name in names] for names in (rows, columns))
+    down, across = ([safe(name, 30) for name in names] for names in (rows, columns))
     trace: Json = {
         "type": "heatmap",
         "z": numbers(values if shades is None else shades),
@@ -44,7 +44,7 @@ def matrix_chart(
         trace |= {"showscale": False}
     frame = layout(
         look,
-        int(np.clip(110 + 44 * len(rows), 200, 640)),
+        int(np.clip(90 + 36 * len(rows), 180, 640)),
         xaxis=_named(look, column_title, range(len(across)), across)
         | {"side": "top", "fixedrange": True, "autotickangles": [0, -35, -90]},
         yaxis=_named(look, row_title, range(len(down)), down) | {"autorange": "reversed", "fixedrange": True},

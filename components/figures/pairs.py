@@ -54,7 +54,7 @@ def pairs_chart(view: View, columns: Sequence[int] = (), *, look: Look = LIGHT) 
 
     groups = [outline_group(group, plotted.points, look) for group in clusters_of(view)]
     drawn, known = sample_by_group(plotted.points.labels, most), known_components(shown)
-    frame = layout(look, 200 + 110 * count, showlegend=True, dragmode="lasso")
+    frame = layout(look, 190 + 100 * count, showlegend=True, dragmode="lasso")
     reach = 2.7 * np.sqrt(np.diagonal(shown.covariances[known], axis1=1, axis2=2))
     ranges = _ranges(np.vstack([values, shown.means[known] - reach, shown.means[known] + reach]))
     data: list[Json] = []

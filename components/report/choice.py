@@ -36,17 +36,23 @@ MOST_RIVALS = 10
 def choice_blocks(view: View) -> Iterator[Block]:
     analysis, comparison, choice = view.analysis, view.analysis.comparison, view.analysis.choice
     name = choice.criterion.upper()
-    facts = [("Described here", _described(view.fit))]
-    facts += [(f"Lowest {by.upper()}", _described(comparison.best(by))) for by in ("bic", "icl")]
-    facts.append(("Ranked by", name))
-    if choice.retained:
-        facts.append(("Retained by the author", _described(comparison[choice.retained])))
+    roles = [(f"Lowest {by.upper()}", comparison.best(by)) for by in ("bic", "icl")]
+    roles += [("Retained by the author", comparison[choice.retained])] if choice.retained else []
+    facts = [("Described here", _described(view.fit)), ("Ranked by", name)]
+    facts += [(role, "This model" if fit is view.fit else _described(fit)) for role, fit in roles]
     if choice.reason:
         facts.append(("The author's reason", choice.reason))
     yield Facts(facts)
     if view.candidate == choice.retained and not view.verdict.is_winner and not choice.reason:
         yield AuthorNote("reason", "Why this model", REASON_GAP.strip("[]"))
-    yield criterion_chart(comparison, view.candidate, criterion=choice.criterion)
+    near, whole = (
+        criterion_chart(comparison, view.candidate, criterion=choice.criterion, zoom=zoom)
+        for zoom in (True, False)
+    )
+    yield whole
+    if near.layout["yaxis"]["range"] != whole.layout["yaxis"]["range"]:
+        reading = "The same chart, zoomed to the best models."
+        yield replace(near, name=f"{near.name}-contenders", title="The contenders", reading=reading, note="")
 
     leaders: dict[int, Fit] = {}
     for fit in comparison.ranked(choice.criterion):
@@ -55,10 +61,8 @@ def choice_blocks(view: View) -> Iterator[Block]:
 
     yield Heading("Close rivals")
     if rivals := view.rivals:
-        yield (
-            f"{count_of(len(rivals), 'other model')} scored better than {view.candidate} or within {CLOSE:g} "
-            f"{name} of it, so the data do not single it out."
-        )
+        how = f"within {CLOSE:g} {name} of {view.candidate}{'' if view.verdict.is_winner else ', or better'}"
+        yield f"The data do not single it out: {count_of(len(rivals), 'other model')} scored {how}."
         shown = sorted([view.fit, *rivals[:MOST_RIVALS]], key=lambda fit: fit.score(choice.criterion))
         note = f"Listing the best {MOST_RIVALS} rivals." if len(rivals) > MOST_RIVALS else ""
         yield replace(_scores(view, shown, "rivals", "The model and its close rivals"), note=note)

@@ -18,6 +18,7 @@ from ..figures.qq import qq_chart
 from ..figures.stability import contest_chart, jaccard_chart, row_stability_chart
 from ..figures.tables.clusters import checks_sheet, correlations_sheet, means_sheet, sizes_sheet
 from ..figures.tables.rows import least_certain_sheet, outlying_sheet, unstable_sheet
+from ..figures.theme import Look
 from ..figures.uncertainty import uncertainty_by_cluster_chart, uncertainty_chart
 from .blocks import Block, Bullets, Heading
 
@@ -59,10 +60,16 @@ def projection_blocks(view: View) -> Iterator[Block]:
             "in mean and in spread alike."
         )
     yield projection_chart(view, projection)
+    if (column := view.analysis.selection.label_column) and not view.analysis.summary_only:
+        labelled = projection_chart(view, projection, look=Look(by_label=True))
+        reading = "The same view, with the rows coloured by a known label and the components in grey."
+        yield replace(labelled, name="projection-by-label", title=f"Coloured by {column}", reading=reading)
     if view.analysis.p > 1:
         yield eigenvalues_chart(projection)
         yield loadings_chart(projection, view.analysis.matrix.labels)
     if view.candidate.k > 2:
+        yield Heading("Do several components make one cluster?")
+        yield "Components are joined two at a time, so as to lower the entropy most (Baudry et al. 2010)."
         yield merging_chart(view.merging)
 
 

@@ -18,7 +18,9 @@ from ...engine.analysis_words import (
     notices,
     safeguards,
 )
+from ...engine.evidence.alternatives import CLOSE
 from ...engine.evidence.phrases import count_of, listed, percent
+from ...engine.evidence.verdict import CLEAR_ENTROPY, CLEAR_JACCARD, CLEAR_VALLEY, FRAGILE_JACCARD
 from ...engine.mixture.families import families_for
 from ..figures.tables.columns import columns_sheet
 from .blocks import AuthorNote, Block, Bullets, Code, Facts, Heading, Passage
@@ -26,16 +28,6 @@ from .blocks import AuthorNote, Block, Bullets, Code, Facts, Heading, Passage
 REASON_GAP = "[Give the reason for this choice.]"
 GAPS = {POPULATION_GAP: "population", MEASUREMENT_GAP: "measurements", REASON_GAP: "reason"}
 LIBRARIES = ("NumPy", "SciPy", "Numba")
-REFERENCES = (
-    "Baudry, Raftery, Celeux, Lo and Gottardo (2010). Combining mixture components for clustering. "
-    "Journal of Computational and Graphical Statistics 19, 332–353.",
-    "Celeux and Govaert (1995). Gaussian parsimonious clustering models. Pattern Recognition 28, 781–793.",
-    "Fraley and Raftery (2007). Bayesian regularization for normal mixture estimation and model-based "
-    "clustering. Journal of Classification 24, 155–181.",
-    "Hennig (2007). Cluster-wise assessment of cluster stability. Computational Statistics & Data Analysis "
-    "52, 258–271.",
-    "Scrucca (2010). Dimension reduction for model-based clustering. Statistics and Computing 20, 471–484.",
-)
 
 
 def paragraph_blocks(words: WriteUp) -> Iterator[Block]:
@@ -110,7 +102,24 @@ def search_blocks(view: View) -> Iterator[Block]:
         else "With one column, the components' variances are either Equal (E) or Variable (V)."
     )
     yield Heading("Safeguards")
-    yield Bullets([*safeguards(analysis), *(notice.text for notice in notices(view))])
+    yield Bullets([*safeguards(analysis), *(n.text for n in notices(view) if n.code in ("ties", "sampled"))])
+
+
+def limitation_blocks(words: WriteUp) -> Iterator[Block]:
+    yield Bullets(words.limitations)
+    yield Heading("How the verdict is reached")
+    yield "The levels are Mixscope's own rules of thumb, not a significance test."
+    clear = (
+        f"No other K is within {CLOSE:g} of the criterion; K is below the top of the range; every cluster's "
+        f"mean Jaccard is at least {CLEAR_JACCARD}; relative entropy is at least {CLEAR_ENTROPY}; "
+        "no component is flagged; and between any two the density falls below "
+        f"{CLEAR_VALLEY:.0%} of the lower peak."
+    )
+    fragile = f"A cluster's mean Jaccard is under {FRAGILE_JACCARD}, or too few refits were usable."
+    one_group = "The best model has one component, apart from any that hold only a few outlying rows."
+    yield Facts(
+        [("One group", one_group), ("Fragile", fragile), ("Clear", clear), ("Tentative", "Anything else.")]
+    )
 
 
 def reproduction_blocks(view: View) -> Iterator[Block]:
@@ -123,7 +132,3 @@ def reproduction_blocks(view: View) -> Iterator[Block]:
     yield Code(command_line(view))
     yield Heading("From Python")
     yield Code(python_lines(view))
-    yield Heading("References")
-    yield Bullets(
-        [text for text in REFERENCES if view.analysis.settings.prior or not text.startswith("Fraley")]
-    )

@@ -14,10 +14,11 @@ from ...engine.analysis_words import write_up
 from ...engine.mixture.model import Candidate
 from ..figures.chart import Chart
 from ..figures.theme import Json
-from .blocks import Bullets, Section
+from .blocks import Section
 from .choice import appendix_blocks, choice_blocks
 from .findings import assignment_blocks, cluster_blocks, component_blocks, projection_blocks, stability_blocks
-from .methods import data_blocks, paragraph_blocks, reproduction_blocks, search_blocks
+from .methods import data_blocks, limitation_blocks, paragraph_blocks, reproduction_blocks, search_blocks
+from .references import references_section
 
 TEMPLATES = Path(__file__).parent / "templates"
 BEARINGS = {"breaks": "Against", "weakens": "Doubt", "note": "Note", "supports": "For"}
@@ -63,11 +64,12 @@ def report_sections(view: View) -> list[Section]:
         ("assignments", "Uncertainty", assignment_blocks(view)),
         ("components", "Component checks", component_blocks(view)),
         ("stability", "Stability", stability_blocks(view)),
-        ("limitations", "Limitations", [Bullets(words.limitations)]),
+        ("limitations", "Limitations", limitation_blocks(words)),
         ("reproduce", "Reproducing it", reproduction_blocks(view)),
-        ("appendix", "All candidates", appendix_blocks(view)),
     )
-    return [Section(anchor, title, list(blocks)) for anchor, title, blocks in parts]
+    sections = [Section(anchor, title, list(blocks)) for anchor, title, blocks in parts]
+    appendix = Section("appendix", "All candidates", list(appendix_blocks(view)))
+    return [section for section in (*sections, references_section(sections), appendix) if section.blocks]
 
 
 def _plot(chart: Chart) -> Json:

@@ -7,7 +7,10 @@ import numpy as np
 from ....engine.analysis_view import View
 from ....engine.arrays import Floats, Ints
 from ....engine.evidence.profiles import Description, Profile
+from ....engine.evidence.verdict import FRAGILE_JACCARD
+from ....engine.mixture.families import FAMILIES
 from ..chart import sentences
+from ..ellipses import known_components
 from ..plotted import clusters_of
 from .sheet import Field, Sheet
 
@@ -35,8 +38,8 @@ def sizes_sheet(view: View) -> Sheet:
     ]
     if stability and stability.usable:
         columns.append(Field("jaccard", "Mean Jaccard", [*stability.jaccard, *[None] * noise], ".3f"))
-    reading = "Rows counts assignments; the weight is the model's own estimate of a cluster's share."
-    return Sheet("cluster-sizes", "Cluster sizes", reading, columns, _intervals_note(view.profile))
+    reading = "Rows and shares count assignments; the weight is the model's own estimate of the share."
+    return Sheet("cluster-sizes", "Cluster sizes", reading, columns, _intervals_note(view))
 
 
 def means_sheet(view: View) -> Sheet:
@@ -48,36 +51,34 @@ def means_sheet(view: View) -> Sheet:
         *_with_interval(profile, "sd", "SD", ",.4g", lambda part: part.spreads.T.ravel()),
     ]
     reading = "Each component's mean and standard deviation (SD), in the columns' own units."
-    note = sentences(view.units_note, _intervals_note(profile))
+    note = sentences(view.units_note, _intervals_note(view))
     return Sheet("cluster-means", "Means and spreads", reading, columns, note)
 
 
 def correlations_sheet(view: View, most: int = MOST_CORRELATIONS) -> Sheet:
     """Of a wide table, the pairs of columns whose correlation is strongest in some cluster."""
-    profile, names, k = view.profile, view.analysis.matrix.labels, view.candidate.k
+    profile, names, family = view.profile, view.analysis.matrix.labels, FAMILIES[view.candidate.family]
+    shared = family.is_diagonal or "V" not in family.letters[1:]
+    components = known_components(view.parameters)[: 1 if shared else None]
     first, second = np.triu_indices(len(names), 1)
-    strength = np.nan_to_num(np.abs(profile.estimate.correlations[:, first, second])).max(axis=0)
-    kept = np.sort(np.argsort(-strength, kind="stable")[: max(most // k, 1)])
+    strength = np.abs(profile.estimate.correlations[components][:, first, second]).max(axis=0, initial=0)
+    count = len(components)
+    kept = np.sort(np.argsort(-strength, kind="stable")[: max(most // max(count, 1), 1)])
     first, second = first[kept], second[kept]
+
+    def pick(part: Description) -> Floats:
+        return part.correlations[components][:, first, second].T.ravel()
+
     columns = [
-        Field("first", "Column", [names[index] for index in first.repeat(k)]),
-        Field("second", "With", [names[index] for index in second.repeat(k)]),
-        cluster_field(view, np.tile(np.arange(k), len(kept))),
-        *_with_interval(
-            profile,
-            "correlation",
-            "Correlation",
-            ".2f",
-            lambda part: part.correlations[:, first, second].T.ravel(),
-        ),
+        Field("first", "Column", [names[index] for index in first.repeat(count)]),
+        Field("second", "With", [names[index] for index in second.repeat(count)]),
+        *([] if shared else [cluster_field(view, components * len(kept))]),
+        *_with_interval(profile, "correlation", "Correlation", ".2f", pick),
     ]
-    reading = f"Correlations within each component, as far as family {view.candidate.family} lets them vary."
-    cut = (
-        f"Showing the {len(kept):,} strongest of {len(strength):,} pairs."
-        if len(kept) < len(strength)
-        else ""
-    )
-    return Sheet("correlations", "Correlations", reading, columns, sentences(cut, _intervals_note(profile)))
+    held = "at zero" if family.is_diagonal else "equal in all of them"
+    reading = f"Within each component{f'; family {family.code} holds them {held}' if shared else ''}."
+    cut = f"Showing the {len(kept):,} strongest of {len(strength):,} pairs." * (len(kept) < len(strength))
+    return Sheet("correlations", "Correlations", reading, columns, sentences(cut, _intervals_note(view)))
 
 
 def checks_sheet(view: View) -> Sheet:
@@ -123,7 +124,12 @@ def _with_interval(
     return fields
 
 
-def _intervals_note(profile: Profile) -> str:
-    if profile.intervals is None:
+def _intervals_note(view: View) -> str:
+    intervals, stability = view.profile.intervals, view.stability
+    if intervals is None or stability is None:
         return "Intervals need resampling, with enough usable refits."
-    return f"Low and high bound a 95% percentile interval from {profile.intervals.refits:,} refits."
+    fragile = bool(np.any(stability.jaccard < FRAGILE_JACCARD))
+    return sentences(
+        f"Low and high bound a 95% percentile interval from {intervals.refits:,} refits.",
+        "A fragile cluster's intervals mix refits that found different groups." if fragile else "",
+    )

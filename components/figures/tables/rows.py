@@ -8,6 +8,7 @@ from ....engine.analysis_view import View
 from ....engine.arrays import Ints
 from ....engine.evidence.phrases import count_of
 from ..coclustering import row_stability_of
+from ..plotted import clusters_of
 from .clusters import cluster_field
 from .sheet import Field, Sheet
 
@@ -55,6 +56,9 @@ def _cut(rows: Ints, total: int) -> str:
 
 def _fields(view: View, rows: Ints) -> list[Field]:
     analysis, listing = view.analysis, view.rows.listing(rows)
+    titles = dict(zip(view.names, (group.title for group in clusters_of(view)), strict=True))
+    for key in listing.keys() & {"runner_up", "also_joins"}:
+        listing[key] = [titles.get(name, "") for name in listing[key]]
     described = (
         ("row", "Row", "d", "Its place in the table, counted from 1"),
         ("id", analysis.selection.id_column or "Id", "", ""),
