@@ -26,7 +26,7 @@ WATCH = """(part) => {
     const card = document.getElementById(`part-${part}`);
     window.redrawn = new Promise((resolve) => {
         let began;
-        card.addEventListener("keydown", (event) => { began = event.timeStamp }, { once: true, capture: true });
+        card.addEventListener("keydown", (event) => { began = event.timeStamp }, true);
         const plots = [...card.querySelectorAll(".js-plotly-plot")];
         const before = plots.map((plot) => plot.data);
         const check = () => {

@@ -1,4 +1,4 @@
-"""Co-clustering: four rows counted by hand, then a heatmap that builds up from real refits."""
+"""Co-clustering: four rows worked in full, then a heatmap that builds up from real refits."""
 
 from dataclasses import dataclass
 
@@ -7,14 +7,15 @@ import numpy as np
 from ...engine.arrays import Ints
 from ...engine.evidence.coclustering import coclustering
 from ...engine.evidence.fitted import Fitted
-from ...engine.evidence.phrases import against, count_of
+from ...engine.evidence.phrases import against
+from ...engine.evidence.reasons import CLEAR_JACCARD, FRAGILE_JACCARD
 from ...engine.evidence.stability import ResamplingSettings, Stability, assess_stability
-from ...engine.evidence.verdict import CLEAR_JACCARD, FRAGILE_JACCARD
 from ...engine.mixture.fitting import fit_candidate
 from ...engine.mixture.model import Candidate
 from ...engine.mixture.runner import Runner
 from ...engine.mixture.settings import SearchSettings
 from ...engine.tables.shapes import round_groups
+from ...engine.wording import counted
 from ..figures.heatmap import coclustering_heatmap, matrix_chart
 from ..figures.points import Points
 from ..figures.scatter import scatter_chart
@@ -30,19 +31,19 @@ ROWS = 120
 RESAMPLING = ResamplingSettings(refits=30)
 
 
-def draw_four_rows(stage: Stage, counted: int) -> Scene:
-    partitions = FIVE_REFITS[:counted]
+def draw_four_rows(stage: Stage, tallied: int) -> Scene:
+    partitions = FIVE_REFITS[:tallied]
     shares = coclustering(partitions)
     rows = [
         [
             str(number),
-            *(map(str, labels + 1) if number <= counted else "····"),
-            _sets(labels) * (number <= counted),
+            *(map(str, labels + 1) if number <= tallied else "····"),
+            _sets(labels) * (number <= tallied),
         ]
         for number, labels in enumerate(FIVE_REFITS, start=1)
     ]
     stats = {f"A with {name}": f"{share:.2f}" for name, share in zip(NAMES[1:], shares[0, 1:], strict=True)}
-    says = f"A and B share a cluster in {round(shares[0, 1] * counted)} of {count_of(counted, 'refit')}."
+    says = f"A and B share a cluster in {round(shares[0, 1] * tallied)} of {counted(tallied, 'refit')}."
     chart = matrix_chart(shares, NAMES, NAMES, look=stage.look)
     chart.data[0]["textfont"]["size"] = 18
     return Scene([chart], stats, says, table(["Refit", *NAMES, "Together"], rows, "Each refit’s labels"))
@@ -98,7 +99,7 @@ def draw_heatmap(stage: Stage, k: str, gap: float, refits: int) -> Scene:
     return Scene([plane, heatmap], stats, says)
 
 
-COUNTED = Slider("counted", "Refits counted", 1, len(FIVE_REFITS), len(FIVE_REFITS))
+TALLIED = Slider("tallied", "Refits counted", 1, len(FIVE_REFITS), len(FIVE_REFITS))
 REFITS = Slider("refits", "Refits so far", 1, RESAMPLING.refits, 1)
 
 LESSON = Lesson(
@@ -112,8 +113,7 @@ LESSON = Lesson(
         "Jaccard is its overlap with the most similar cluster of a refit: 1 when it comes back whole.",
     ),
     formulas={
-        "Co-clustering of rows i and j": r"C_{ij} = "
-        "\frac{\text{refits that put them together}}{\text{usable refits}}",
+        "For rows i and j": r"C_{ij} = \frac{\text{refits that join them}}{\text{usable refits}}",
         "Jaccard of two clusters": r"J = \frac{\text{rows in both}}{\text{rows in either}}",
     },
     parts=(
@@ -123,10 +123,10 @@ LESSON = Lesson(
             prompt=(
                 "Step through the refits. Two of them swap the numbers; only the fourth changes the partners."
             ),
-            controls=(COUNTED,),
+            controls=(TALLIED,),
             plots=(Plot("matrix", "Share of refits together", "Every row is always with itself."),),
             draw=draw_four_rows,
-            player=Player(COUNTED, 1100),
+            player=Player(TALLIED, 1100),
         ),
         Part(
             name="refits",

@@ -65,7 +65,9 @@ def for_watching(chart: Chart) -> Json:
     """The figure at the height that the page gives it. A finger on it scrolls the page."""
     frame = {key: value for key, value in chart.layout.items() if key not in ("height", "uirevision")}
     frame |= {"dragmode": False, "font": frame["font"] | {"size": FONT_SIZE}}
-    frame["margin"] = frame["margin"] | {"t": 12, "r": 8}
+    # Plotly draws twice when labels or a legend outgrow their margin, and the axes jump.
+    above = frame.get("showlegend") or frame["xaxis"].get("side") == "top"
+    frame["margin"] = {"l": 72, "r": 8, "t": 44 if above else 12, "b": frame["margin"]["b"] + 6}
     for name in ("xaxis", "yaxis"):
         title = frame[name]["title"]
         larger = title | {"font": title["font"] | {"size": FONT_SIZE}}

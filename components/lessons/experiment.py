@@ -14,9 +14,9 @@ from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html,
 from pydantic import Field, TypeAdapter, ValidationError
 
 from ...engine.errors import InputError
-from ...engine.evidence.phrases import count_of
 from ...engine.mixture.results import model_identity
 from ...engine.simulator import EXTRA_K, MAX_REPEATS, Design, Outcome, run_repeat
+from ...engine.wording import counted
 from ..figures.chart import Chart
 from ..figures.theme import Look
 from ..panels.shell import SCHEME
@@ -184,6 +184,6 @@ def _finding(tally: Tally) -> str:
     ks, truth = [outcome.by_bic.k for outcome in tally.outcomes], tally.design.k
     fewer, more = sum(k < truth for k in ks), sum(k > truth for k in ks)
     return (
-        f"In {count_of(len(ks), 'repeat')}, BIC chose the true K = {truth} in {ks.count(truth)}, "
+        f"In {counted(len(ks), 'repeat')}, BIC chose the true K = {truth} in {ks.count(truth)}, "
         f"fewer components in {fewer} and more in {more}."
     )

@@ -10,7 +10,6 @@ from scipy.special import ndtr
 
 from ...engine.arrays import Floats
 from ...engine.evidence.fitted import Fitted
-from ...engine.evidence.phrases import count_of
 from ...engine.evidence.stability import ResamplingSettings, assess_stability
 from ...engine.evidence.verdict import Case, Level, Verdict, judge
 from ...engine.mixture.families import FAMILIES
@@ -21,6 +20,7 @@ from ...engine.mixture.runner import Runner
 from ...engine.mixture.search import search
 from ...engine.mixture.settings import SearchSettings
 from ...engine.tables import shapes
+from ...engine.wording import counted
 from ..figures.criterion import criterion_chart
 from ..figures.theme import cluster_groups, legend_above
 from ..panels.widgets import Tone, message
@@ -135,7 +135,7 @@ def draw(stage: Stage, trap: str, strength: int) -> Scene:
         "Lowest sound BIC": f"K = {best.candidate.k}",
         "Verdict": verdict.level,
     }
-    says = f"{count_of(truth, 'group')} went in, and BIC chose {count_of(best.candidate.k, 'component')}."
+    says = f"{counted(truth, 'group')} went in, and BIC chose {counted(best.candidate.k, 'component')}."
     if trial.collapsed:
         stats["Collapsed fit’s BIC"] = f"{best.bic - trial.collapsed.bic:,.0f} lower"
         plane.layout["annotations"][1] |= {

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...engine.arrays import Floats
 from ...engine.evidence.alternatives import CLOSE
-from ...engine.evidence.phrases import count_of
 from ...engine.mixture.families import FAMILIES, MULTIVARIATE
 from ...engine.mixture.model import Candidate
 from ...engine.mixture.results import Comparison, Fit
@@ -15,6 +14,7 @@ from ...engine.mixture.runner import Runner
 from ...engine.mixture.search import search
 from ...engine.mixture.settings import SearchSettings
 from ...engine.tables.shapes import round_groups
+from ...engine.wording import counted
 from ..figures.chart import Chart
 from ..figures.lines import line_chart
 from ..figures.theme import Look
@@ -58,10 +58,7 @@ def draw_table(stage: Stage, n: int, evidence: str, **entries: Any) -> Scene:
 
 def _split(fits: Sequence[Fit], look: Look) -> Chart:
     """Each BIC as a stack, without the misfit that all five share."""
-    names = [
-        f"{row.upper()}: {fit.candidate.family} {fit.candidate.k}"
-        for row, fit in zip(CANDIDATES, fits, strict=True)
-    ]
+    names = [row.upper() for row in CANDIDATES]
     best = max(fit.loglik for fit in fits)
     pieces = {
         "Misfit": [2 * (best - fit.loglik) for fit in fits],
@@ -94,7 +91,7 @@ def draw_overlap(stage: Stage, gap: float) -> Scene:
     bic_k, icl_k = by_bic.candidate.k, by_icl.candidate.k
     if bic_k != icl_k:
         says = (
-            f"They disagree. BIC finds that {count_of(bic_k, 'component')} describe the density best. "
+            f"They disagree. BIC finds that {counted(bic_k, 'component')} describe the density best. "
             f"Too many rows lie between them for ICL, which prefers {icl_k}."
         )
     elif bic_k == 1:
@@ -133,8 +130,9 @@ LESSON = Lesson(
     ),
     formulas={
         "Misfit plus penalty": r"\text{BIC} = -2 \ell + d \, \ln \, n",
-        "With each row’s largest posterior": r"\text{ICL} = \text{BIC} - 2 \sum\nolimits_i \ln \, "
-        "r_i^{\text{max}}",
+        "With each row’s largest posterior": (
+            r"\text{ICL} = \text{BIC} - 2 \sum\nolimits_i \ln \, r_i^{\text{max}}"
+        ),
     },
     parts=(
         Part(
@@ -161,7 +159,7 @@ LESSON = Lesson(
             draw=draw_table,
             sheet=Sheet(
                 "Five candidates",
-                ("Model", "K", "Family", "Log-likelihood", "d", "BIC", "Gap"),
+                ("#", "K", "Family", "Log-likelihood", "d", "BIC", "Gap"),
                 {
                     row.upper(): [f"{name}_{row}" for name in ("k", "family", "loglik", "d", "bic", "gap")]
                     for row in CANDIDATES

@@ -53,6 +53,8 @@ def _plane(fitted: Fitted, projection: Projection, axis: str, look: Look) -> tup
     flat, labels = first_plane(projection.parameters), fitted.assignments.labels
     coordinates = projection.coordinates(fitted.X, 2)
     chart = mixture_plane(coordinates, flat, look, labels=labels, axes=(f"{axis} 1", f"{axis} 2"))
+    # Where the means coincide, their tags would hide each other and the narrow group.
+    chart.layout.update(annotations=[], showlegend=True)
     return chart, float(np.mean(classify(coordinates, flat) == labels))
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from dash import Dash, Input, State
 
-from ...engine.evidence.phrases import count_of
 from ...engine.evidence.projection import model_projection
 from ...engine.mixture.families import FAMILIES, MULTIVARIATE
 from ...engine.mixture.runner import Runner
@@ -15,6 +14,7 @@ from ...engine.mixture.scoring import classify, moments
 from ...engine.simulator import LIMITS, Design, Simulation, simulate, simulated_input
 from ...engine.tables.examples import group_name
 from ...engine.tables.shapes import OUTLIER
+from ...engine.wording import counted
 from ..figures.chart import Chart
 from ..figures.density import density_chart
 from ..figures.points import Points
@@ -51,7 +51,7 @@ def draw(stage: Stage, **settings: Any) -> Scene:
         "True model": str(design.candidate),
         "Rows that even it mislabels": f"{wrong:.1%}",
         "Parameters": str(family.n_parameters(design.k, design.columns)),
-        "Smallest group": count_of(int(sizes.min()), "row"),
+        "Smallest group": counted(int(sizes.min()), "row"),
     }
     says = f"{family.code}: {family.description}."
     if design.skew or design.outliers:

@@ -14,7 +14,6 @@ from mixscope.engine.simulator import Design, run_repeat
 
 pytestmark = pytest.mark.browser
 
-PAGES = ["", *(lesson.name for lesson in LESSONS), "simulator"]
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 
 
@@ -115,12 +114,13 @@ def test_bayes_follows_the_keyboard_and_the_pointer(page):
     press(slider(page, "The point’s x"), "ArrowRight", 5)
     expect(probability).to_have_text("0.550")
 
-    # The plotted point shows where x = 1.5 is, and a mean's outline how long a unit is.
+    # The plotted point shows where x = 1.5 is, and the axis how long a unit is.
     plot = page.locator("#bayes-plane-plot")
     plot.scroll_into_view_if_needed()
     settle(page)
-    point, outline = plot.locator(".point").bounding_box(), plot.locator(".js-line").first.bounding_box()
-    unit = outline["height"] / (2 * np.sqrt(-2 * np.log(0.05)))
+    point = plot.locator(".point").bounding_box()
+    zero, two = (plot.locator(".ytick").get_by_text(tick, exact=True).bounding_box()["y"] for tick in "02")
+    unit = (zero - two) / 2
     x, y = point["x"] + point["width"] / 2, point["y"] + point["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
@@ -230,11 +230,17 @@ def test_a_student_needs_the_access_link_which_can_carry_a_lesson(serve, new_pag
     expect(stranger.locator("#em-stats")).to_be_empty()
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_accessible_and_fits_a_phone(name, new_page, server, check_accessibility):
+def test_every_page_is_accessible_and_fits_a_phone(new_page, server, check_accessibility):
     page = new_page(server.url, **PHONE)
-    page.goto(f"/learn/{name}")
-    expect(page.locator(".course, .bench-says").first).not_to_be_empty()
-    page.locator(".answer").evaluate_all("(answers) => answers.forEach((answer) => { answer.open = true })")
+    page.goto("/learn/")
+    expect(page.locator(".course a")).to_have_count(8)
     check_accessibility(page)
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+    for title in [*(lesson.title for lesson in LESSONS), "The simulator"]:
+        page.get_by_role("link", name=title).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(title)
+        expect(page.locator(".bench-says:empty")).to_have_count(0)
+        page.locator(".answer").evaluate_all("(all) => all.forEach((answer) => { answer.open = true })")
+        check_accessibility(page)
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"], title
+        overflows = "(all) => all.filter((box) => box.scrollWidth > box.clientWidth + 1).length"
+        assert page.locator(".table, .lesson-formulas").evaluate_all(overflows) == 0, title

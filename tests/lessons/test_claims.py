@@ -126,7 +126,7 @@ def test_four_rows_and_five_refits(show):
     ]
     assert [row[-1] for row in cells(scene.detail)].count("{A, B} {C, D}") == 4
     assert [row[1] for row in cells(scene.detail)] == list("12112")
-    assert show(coclustering.LESSON.parts[0], counted=3).stats["A with B"] == "1.00"
+    assert show(coclustering.LESSON.parts[0], tallied=3).stats["A with B"] == "1.00"
 
 
 def test_three_clusters_come_back_and_a_fourth_or_a_closed_gap_does_not(show):

@@ -50,6 +50,8 @@ def test_a_lesson_is_whole(lesson):
     assert [sum(answer.right for answer in question.answers) for question in lesson.questions] == [1, 1]
     texts = [*lesson.text, *(answer.why for question in lesson.questions for answer in question.answers)]
     assert all(text.count("$") % 2 == 0 for text in texts)
+    # In a string that is not raw, the start of \frac or \text turns into a control character.
+    assert all(text.isprintable() for text in [*texts, *lesson.formulas.values()])
     inline = [piece for text in texts for piece in prose(text)[1::2]]
     for written in [*map(formula, lesson.formulas.values()), *inline]:
         assert "\\" not in "".join(ElementTree.fromstring(written["props"]["markup"]).itertext())
