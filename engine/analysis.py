@@ -5,9 +5,12 @@ Fields hold what is slow to compute. What is quick comes from `analysis.view(can
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from .caching import remembered
 from .errors import InputError
 from .evidence.contest import MOST_DRAWS, KContest, contenders_of, hold_contest
 from .evidence.draws import OnProgress
@@ -21,6 +24,7 @@ from .mixture.results import Comparison, Fit, Progress
 from .mixture.runner import Runner
 from .mixture.search import search
 from .mixture.settings import MAX_K, SearchSettings
+from .mixture.ties import tied_values
 from .tables import Matrix, Selection, Table, build_matrix, default_selection
 
 if TYPE_CHECKING:
@@ -78,6 +82,19 @@ class Analysis:
         return len(self.matrix.columns)
 
     @property
+    def partial_rows(self) -> int:
+        """How many fitted rows have a missing cell."""
+        return int(np.isnan(self.matrix.X).any(axis=1).sum())
+
+    @property
+    def heavily_tied_columns(self) -> tuple[str, ...]:
+        """Columns in which one value holds a tenth of the rows or more."""
+        X = self.matrix.X[:: max(1, self.n // 20_000)]
+        commonest = (tied_values(column)[1].max(initial=0) for column in X.T)
+        counts = zip(self.matrix.columns, commonest, strict=True)
+        return tuple(name for name, count in counts if count >= max(10, len(X) / 10))
+
+    @property
     def has_results(self) -> bool:
         return any(fit.ok for fit in self.comparison.fits)
 
@@ -120,7 +137,7 @@ class Analysis:
             vars(new)["_fitted"] = self._fitted
         return new
 
-    @cached_property
+    @remembered
     def _fitted(self) -> Callable[[Fit], Fitted]:
         # Each entry holds two n x K arrays, so a large table keeps just enough for a side-by-side view.
         remember = lru_cache(maxsize=2 if self.n > 50_000 else 8)
@@ -172,7 +189,7 @@ def run_stability(
     runner: Runner | None = None,
     on_progress: OnProgress = None,
 ) -> Analysis:
-    """Refit a candidate on resamples, and hold the contest between the leading K if it is still to be held."""
+    """Refit a candidate on resamples, and hold the contest between the leading K if there is none yet."""
     fitted, resampling = analysis.fitted(candidate), resampling or analysis.resampling
     criterion, contest = analysis.choice.criterion, analysis.contest
     contenders = contenders_of(analysis.comparison, criterion)

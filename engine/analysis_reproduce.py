@@ -6,7 +6,7 @@ from typing import Any
 
 from .analysis_view import View
 from .mixture.model import Candidate
-from .tables import Selection
+from .tables import Selection, Transform
 
 
 def command_line(view: View) -> str:
@@ -75,6 +75,8 @@ def python_lines(view: View) -> str:
         steps.append(f"analysis = steps.run_k_test(analysis, draws={view.k_test.draws})")
     return "\n".join(
         [
+            "from pathlib import Path",
+            "",
             "from mixscope.engine import analysis as steps",
             *(
                 ["from mixscope.engine.evidence.stability import ResamplingSettings"]
@@ -83,7 +85,6 @@ def python_lines(view: View) -> str:
             ),
             "from mixscope.engine.mixture.settings import SearchSettings",
             "from mixscope.engine.tables import ReadOptions, Selection, read_table",
-            "from pathlib import Path",
             "",
             f"table = read_table(Path({analysis.table.name!r}), {_call(analysis.table.options)})",
             f"selection = {_call(_selection(view))}",
@@ -96,7 +97,7 @@ def python_lines(view: View) -> str:
 
 def _selection(view: View) -> Selection:
     selection = view.analysis.selection
-    kinds = {
+    kinds: dict[str, Transform] = {
         name: kind
         for name, kind in selection.transforms.items()
         if kind != "none" and name in selection.columns

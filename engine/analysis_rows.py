@@ -12,7 +12,7 @@ from .evidence.assignments import Assignments, assign
 from .evidence.distances import QQ
 from .evidence.fitted import Fitted
 from .evidence.merging import merged_labels
-from .evidence.outliers import Outliers, find_outliers
+from .evidence.outliers import Outliers
 from .evidence.projection import Projection, model_projection
 from .evidence.sampling import largest, stratified_sample
 from .evidence.stability import RowStability
@@ -163,7 +163,7 @@ def _distances(assignments: Assignments, outliers: Outliers, strays: tuple[int, 
 def _scored_columns(analysis: Analysis, fitted: Fitted, X: Floats, assignments: Assignments) -> Columns:
     candidate, labels = fitted.fit.candidate, assignments.labels
     numbers = [*map(str, range(1, candidate.k + 1)), "noise"][: assignments.classes]
-    outliers = find_outliers(assignments, fitted.strays, reference_rows=analysis.n)
+    outliers = fitted.outliers_among(assignments)
     outlying = np.zeros(len(X), dtype=np.int8)
     outlying[outliers.rows] = 1
     projection = model_projection(fitted.parameters, *fitted.moments)

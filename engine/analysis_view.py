@@ -4,13 +4,13 @@ Everything on a `View` is a summary, apart from `view.rows`, which a summary-onl
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from .analysis import Analysis
 from .analysis_rows import Rows
 from .arrays import Floats
+from .caching import remembered
 from .errors import InputError
 from .evidence.agreement import LabelTable, label_table
 from .evidence.alternatives import SideBySide, close_rivals, side_by_side
@@ -20,8 +20,15 @@ from .evidence.fitted import Fitted
 from .evidence.likelihood_ratio import KTest
 from .evidence.merging import Merging
 from .evidence.outliers import STRAY_ROWS
-from .evidence.profiles import Description, Intervals, Profile, describe, in_original_units
-from .evidence.projection import DEFAULT_LAMBDA, Projection, mixture_moments, model_projection, pca_projection
+from .evidence.profiles import Description, Intervals, Profile, describe, in_original_units, traits
+from .evidence.projection import (
+    DEFAULT_LAMBDA,
+    Projection,
+    mixture_moments,
+    model_projection,
+    parameters_of,
+    pca_projection,
+)
 from .evidence.separation import Separation
 from .evidence.stability import ClusterStability
 from .evidence.uncertainty import Uncertainty
@@ -61,7 +68,7 @@ class View:
             )
         return Rows(self.analysis, self._fitted)
 
-    @cached_property
+    @remembered
     def withheld(self) -> tuple[int, ...]:
         """Components too small to show in a summary-only share. Their means and covariances read as NaN."""
         if not self.analysis.summary_only:
@@ -76,7 +83,7 @@ class View:
         """On the fitted scale."""
         return self._screened(self._fitted.parameters)
 
-    @cached_property
+    @remembered
     def verdict(self) -> Verdict:
         analysis, criterion = self.analysis, self.analysis.choice.criterion
         winner = analysis.comparison.best(criterion)
@@ -132,7 +139,7 @@ class View:
     def rivals(self) -> tuple[Fit, ...]:
         return close_rivals(self.analysis.comparison, self.fit, self.analysis.choice.criterion)
 
-    @cached_property
+    @remembered
     def profile(self) -> Profile:
         """On the fitted scale, whose axes are `matrix.labels`."""
         known = self.analysis.stabilities.get(self.candidate)
@@ -154,13 +161,19 @@ class View:
         return in_original_units(self.profile, undo)
 
     @property
+    def traits(self) -> tuple[str, ...]:
+        """For each component, what sets it apart, such as "high mass, low depth"; it may be empty."""
+        shown = [group for group in self.groups if group not in self.withheld]
+        return traits(self.parameters, shown, self.analysis.matrix.columns)
+
+    @property
     def units_note(self) -> str:
         if not any(t.kind.startswith(("log", "arcsinh")) for t in self.analysis.matrix.transforms):
             return ""
         return (
-            "For a column fitted on a log or arcsinh scale, the mean is carried back to the column's own units, "
-            "where it is the component's median (after a log, its geometric mean). The spread is half the width "
-            "of the central 68%, and correlations are those of the fitted scale."
+            "For a column fitted on a log or arcsinh scale, the mean is carried back to the column's own "
+            "units, where it is the component's median (after a log, its geometric mean). The spread is half "
+            "the width of the central 68%, and correlations are those of the fitted scale."
         )
 
     def projection(self, lam: float = DEFAULT_LAMBDA) -> Projection:
@@ -208,11 +221,11 @@ class View:
         parameters = self._fitted.parameters
         if not self.withheld:
             return parameters, *self._fitted.moments
-        # The data's mean and the other components would give a withheld point away, so it is left out of both.
+        # The data's mean and the other components would give a withheld point away, so it is left out.
         kept = [index for index in range(parameters.k) if index not in self.withheld]
         if not kept:
             raise InputError("Every cluster is too small to draw in a summary-only share.")
-        shown = Parameters(parameters.weights[kept], parameters.means[kept], parameters.covariances[kept])
+        shown = parameters_of(parameters, kept)
         return shown, *mixture_moments(shown)
 
     def _with_all_components(self, projection: Projection) -> Projection:

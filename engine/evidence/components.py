@@ -8,18 +8,22 @@ from scipy.special import chdtri
 
 from ..mixture.families import FAMILIES
 from ..mixture.model import Parameters
+from ..wording import counted
 from .assignments import Assignments
 from .distances import TAIL, Distances, Misfit, component_distances, measure_misfit
 from .outliers import Outliers
-from .phrases import count_of, percent
+from .phrases import percent
 from .separation import Separation
 
-FALSE_ALARMS = 0.04  # shared between the components and their two tests
+# Shared between the components and their two tests. The other flags take the rest of 5%.
+FALSE_ALARMS = 0.02
 # With very many rows any departure is significant, so it must also be large enough to matter.
 LEAST_GAP = 0.05
 LEAST_TAIL_SHARE = 2.5 * TAIL
-TINY_ROWS = 10
-DUPLICATE_OVERLAP = 0.8
+TINY_ROWS = 5
+SMALL_ROWS = 10  # tiny too, if that is under SMALL_SHARE of the table
+SMALL_SHARE = 0.03
+DUPLICATE_OVERLAP = 0.75  # with equal covariances, means 1.5 standard deviations apart
 OUTLIERS_SHARE_OF_VARIANCE = 0.25
 SWEEPER_WEIGHT = 0.1
 SWEEPER_WIDTH = 3.0
@@ -60,7 +64,7 @@ def check_components(
 ) -> tuple[ComponentCheck, ...]:
     k, p, sizes = parameters.k, parameters.p, assignments.sizes
     has_own_tilt = FAMILIES[family].letters[2] == "V" and k > 1
-    fewest = max(TINY_ROWS, 2 * (p + 1) if has_own_tilt else 0)
+    fewest = max(TINY_ROWS, min(SMALL_ROWS, SMALL_SHARE * sizes.sum()), 2 * (p + 1) if has_own_tilt else 0)
     checks = []
     for component in range(k):
         rows = int(sizes[component])
@@ -68,11 +72,10 @@ def check_components(
         distances = component_distances(assignments, component, p)
         misfit = measure_misfit(distances, rescale=prior)
         if component in strays:
-            found = [
-                Flag("outlier-driven", f"is not a group: it holds only {count_of(rows, 'outlying row')}")
-            ]
+            text = f"is not a group: it holds only {counted(rows, 'outlying row')}"
+            found = [Flag("outlier-driven", text)]
         else:
-            tiny = Flag("tiny", f"holds {count_of(rows, 'row')}, too few to describe it with confidence")
+            tiny = Flag("tiny", f"holds {counted(rows, 'row')}, too few to describe it with confidence")
             maybe = [
                 _poor_fit(misfit, FALSE_ALARMS / (2 * k)),
                 tiny if rows < fewest and k > 1 else None,
@@ -88,10 +91,8 @@ def check_components(
 
 def _poor_fit(misfit: Misfit, level: float) -> Flag | None:
     if misfit.tail_p < level and misfit.tail_share > LEAST_TAIL_SHARE:
-        share = percent(misfit.tail_share)
-        return Flag(
-            "poor-fit", f"has heavier tails than a Gaussian ({share} of its rows lie outside its 99% ellipse)"
-        )
+        outside = f"{percent(misfit.tail_share)} of its rows lie outside its 99% ellipse"
+        return Flag("poor-fit", f"has heavier tails than a Gaussian ({outside})")
     if misfit.gap_p < level and misfit.gap > LEAST_GAP:
         return Flag("poor-fit", "is not Gaussian in shape (its Mahalanobis distances depart from chi-square)")
     return None
@@ -102,7 +103,7 @@ def _stretched(distances: Distances, outlying: np.ndarray) -> Flag | None:
     theirs = np.isin(distances.rows, outlying)
     share = distances.weights[theirs] @ distances.squared[theirs] / max(distances.weights.sum(), 1)
     if share / max(min(len(outlying), distances.p), 1) > OUTLIERS_SHARE_OF_VARIANCE:
-        return Flag("outlier-driven", f"is stretched by {count_of(len(outlying), 'outlying row')}")
+        return Flag("outlier-driven", f"is stretched by {counted(len(outlying), 'outlying row')}")
     return None
 
 

@@ -6,7 +6,7 @@ Every row counts by its posterior. The assigned rows alone would lack the tail t
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc, chdtr, chdtrc, chdtri, gammainc
+from scipy.special import betainc, betaincinv, chdtr, chdtrc, chdtri, gammainc
 
 from ..arrays import Floats, Ints
 from .assignments import Assignments
@@ -66,8 +66,6 @@ def component_distances(assignments: Assignments, component: int, p: int) -> Dis
 
 
 def qq_plot(distances: Distances, labels: Ints, component: int) -> QQ:
-    from scipy.special import betaincinv
-
     own = np.flatnonzero(labels[distances.rows] == component)
     assigned = len(own)
     if assigned > QQ_POINTS:

@@ -1,11 +1,11 @@
 """A fit together with its rows: each piece of quick evidence, computed once and on demand."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..caching import remembered
 from ..mixture.model import Parameters
 from ..mixture.results import Fit
 from ..mixture.scoring import moments
@@ -14,7 +14,7 @@ from .components import ComponentCheck, check_components
 from .distances import QQ, component_distances, qq_plot
 from .draws import sample_limit
 from .merging import Merging, merge_by_entropy
-from .outliers import Outliers, find_outliers, stray_components
+from .outliers import Outliers, find_outliers, masking, prior_inflation, stray_components
 from .separation import Separation, measure_separation
 from .uncertainty import Uncertainty, summarise_uncertainty
 
@@ -51,23 +51,23 @@ class Fitted:
     def parameters(self) -> Parameters:
         return self.fit.require_parameters()
 
-    @cached_property
+    @remembered
     def assignments(self) -> Assignments:
         return assign(self.X, self.parameters)
 
-    @cached_property
+    @remembered
     def uncertainty(self) -> Uncertainty:
         return summarise_uncertainty(self.assignments)
 
-    @cached_property
+    @remembered
     def moments(self) -> tuple[Floats, Floats]:
         return moments(self.X, self.parameters)
 
-    @cached_property
+    @remembered
     def separation(self) -> Separation:
         return measure_separation(self.parameters)
 
-    @cached_property
+    @remembered
     def strays(self) -> tuple[int, ...]:
         return stray_components(self.assignments)
 
@@ -76,18 +76,31 @@ class Fitted:
         """The components that are more than a few outlying rows."""
         return tuple(index for index in range(self.parameters.k) if index not in self.strays)
 
-    @cached_property
+    @remembered
     def outliers(self) -> Outliers:
-        return find_outliers(self.assignments, self.strays)
+        return self.outliers_among(self.assignments)
 
-    @cached_property
+    def outliers_among(self, assignments: Assignments) -> Outliers:
+        """Judge this fit's own rows or new ones."""
+        (family, k), (n, p) = self.fit.candidate, self.X.shape
+        allowance = np.ones(k)
+        if self.prior:
+            allowance = prior_inflation(self.assignments)
+        elif assignments is self.assignments and (family in ("VVV", "V") or (k == 1 and family[-1] != "I")):
+            # With missing cells the covariance is not the rows' own, and the bound does not hold.
+            allowance = (
+                masking(self.parameters.weights * n, p) if assignments.observed.min() == p else allowance
+            )
+        return find_outliers(assignments, self.strays, allowance, n)
+
+    @remembered
     def checks(self) -> tuple[ComponentCheck, ...]:
         family = self.fit.candidate.family
         return check_components(
             self.parameters, family, self.assignments, self.separation, self.outliers, self.strays, self.prior
         )
 
-    @cached_property
+    @remembered
     def qq_plots(self) -> tuple[QQ, ...]:
         assignments, p = self.assignments, self.parameters.p
         return tuple(
@@ -95,11 +108,11 @@ class Fitted:
             for index in range(self.parameters.k)
         )
 
-    @cached_property
+    @remembered
     def merging(self) -> Merging:
         return merge_by_entropy(self.assignments.posteriors, self.parameters.k)
 
-    @cached_property
+    @remembered
     def pool(self) -> RowPool:
         order = np.argsort(self.assignments.log_density)
         stray = np.isin(self.assignments.labels[order], self.strays)

@@ -47,7 +47,8 @@ class Merging:
 
 def merged_labels(posteriors: Floats, groups: tuple[Group, ...]) -> Ints:
     """Row-level: each row's most probable group, with the noise (if any) after the last."""
-    return _merged_posteriors(posteriors, groups).argmax(axis=1)
+    labels: Ints = _merged_posteriors(posteriors, groups).argmax(axis=1)
+    return labels
 
 
 def merge_by_entropy(posteriors: Floats, k: int) -> Merging:
@@ -75,7 +76,8 @@ def _merged_posteriors(posteriors: Floats, groups: tuple[Group, ...]) -> Floats:
     membership = np.array(
         [[index in group for group in (*groups, *noise)] for index in range(classes)], float
     )
-    return posteriors @ membership
+    merged: Floats = posteriors @ membership
+    return merged
 
 
 def _step(posteriors: Floats, groups: tuple[Group, ...], merged: tuple[Group, Group] | None) -> MergeStep:

@@ -1,18 +1,27 @@
-"""Numbers and lists as they are written in a sentence."""
+"""Figures and clauses as they are written in a sentence."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from .. import wording
 
-def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+count_of = wording.counted
 
 
 def listed(items: Iterable[object], most: int | None = None) -> str:
+    """Any items, and all of them unless `most` is given."""
     words = [str(item) for item in items]
-    if most is not None and len(words) > most + 1:
-        words = [*words[:most], f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return wording.listed(words, most or len(words))
+
+
+def clauses(parts: Sequence[str]) -> str:
+    """Clauses may hold an "and" of their own, so they are set apart more firmly than a list's items."""
+    separator = "; " if len(parts) > 2 else ", "
+    return separator.join([*parts[:-1], f"and {parts[-1]}"]) if len(parts) > 1 else "".join(parts)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.1f}".replace("-", "−")
 
 
 def percent(share: float) -> str:

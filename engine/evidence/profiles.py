@@ -7,8 +7,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..mixture.model import Parameters
+from .projection import mixture_moments, parameters_of
 
 LEVEL = 0.95
+MARKED = 0.5  # standard deviations from the overall mean
 FEWEST_REFITS = 10  # percentiles of fewer would pass for an interval and be none
 
 
@@ -46,6 +48,18 @@ def describe(parameters: Parameters) -> Description:
     return Description(parameters.weights, parameters.means, spreads, correlations)
 
 
+def traits(parameters: Parameters, groups: list[int], columns: tuple[str, ...]) -> tuple[str, ...]:
+    """For each of `groups`, the two columns on which its mean is farthest from theirs together."""
+    found = [""] * parameters.k
+    if len(groups) > 1:
+        centre, covariance = mixture_moments(parameters_of(parameters, groups))
+        for group in groups:
+            offsets = (parameters.means[group] - centre) / np.sqrt(np.diag(covariance))
+            marked = [j for j in np.argsort(-np.abs(offsets))[:2] if abs(offsets[j]) >= MARKED]
+            found[group] = ", ".join(f"{'high' if offsets[j] > 0 else 'low'} {columns[j]}" for j in marked)
+    return tuple(found)
+
+
 def percentile_intervals(
     estimate: Description, refits: Sequence[Description], scale: float
 ) -> Intervals | None:
@@ -55,7 +69,7 @@ def percentile_intervals(
     bounds = []
     for name, centre in vars(estimate).items():
         draws = np.stack([getattr(refit, name) for refit in refits])
-        # Order statistics at (B + 1) q cover at the stated level; the default rule falls short with 100 refits.
+        # Order statistics at (B + 1) q keep the stated level; the default rule is short with 100 refits.
         ends = np.quantile(draws, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0, method="weibull")
         bounds.append(centre + scale * (ends - centre))
     lower, upper = (Description(*side) for side in zip(*bounds, strict=True))

@@ -65,7 +65,7 @@ def model_projection(
     eigenvalues, vectors = (part[..., ::-1].copy() for part in np.linalg.eigh(kernel))
     idle = eigenvalues < NEGLIGIBLE
     eigenvalues[idle] = 0
-    # Any basis of the null space solves it. Take the one that shows most spread, so that plots are repeatable.
+    # Any basis of the null space solves it. The one that shows most spread makes plots repeatable.
     rest = vectors[:, idle]
     vectors[:, idle] = rest @ np.linalg.eigh(rest.T @ (variances[:, None] * rest))[1][:, ::-1]
     return _along(whiten @ vectors, eigenvalues, "model", lam, parameters, centre, covariance)
@@ -75,6 +75,10 @@ def pca_projection(parameters: Parameters, centre: Floats, covariance: Floats) -
     """Principal components of the standardised columns, which know nothing of the clusters."""
     variances, axes = _principal_axes(covariance)
     return _along(axes, variances, "pca", None, parameters, centre, covariance)
+
+
+def parameters_of(whole: Parameters, components: list[int]) -> Parameters:
+    return Parameters(whole.weights[components], whole.means[components], whole.covariances[components])
 
 
 def mixture_moments(parameters: Parameters) -> tuple[Floats, Floats]:

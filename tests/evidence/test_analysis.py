@@ -151,7 +151,7 @@ def test_one_new_row_is_scored_by_the_saved_model(analysis):
     assert (
         predict(analysis, table_from_frame(survey()[150:151].assign(a=99.5), "new.csv")).outlying_count == 1
     )
-    with pytest.raises(InputError, match="lacks 1 column.*“b”"):
+    with pytest.raises(InputError, match=r"lacks 1 column.*“b”"):
         predict(analysis, table_from_frame(survey()[["a"]], "new.csv"))
 
 
@@ -241,7 +241,8 @@ def test_a_shell_reads_the_command_as_the_words_meant(awkward):
 def test_a_summary_needs_no_heavy_library():
     code = (
         "import sys, mixscope.engine.analysis_summary, mixscope.engine.analysis_reproduce;"
-        "print([name for name in ('sklearn', 'scipy.stats', 'scipy.optimize', 'dash', 'plotly') if name in sys.modules])"
+        "heavy = ('sklearn', 'scipy.stats', 'scipy.optimize', 'dash', 'plotly');"
+        "print([name for name in heavy if name in sys.modules])"
     )
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

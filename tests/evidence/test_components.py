@@ -48,7 +48,7 @@ def test_a_ring_is_flagged():
 
 
 def test_a_tiny_component_is_flagged():
-    X, labels = groups((200, 7))
+    X, labels = groups((300, 7))
     assert kinds(fitted(X, "EEE", start=labels)) == [set(), {"tiny"}]
 
 
@@ -126,3 +126,20 @@ def test_two_cigars_that_meet_at_a_corner_have_no_deep_valley():
         np.full(2, 0.5), np.array([[3.0, 0], [0, 3.0]]), np.array([np.diag([9, 0.05]), np.diag([0.05, 9])])
     )
     assert measure_separation(bent).valleys[0, 1] > 0.5
+
+
+def test_a_far_row_cannot_hide_by_stretching_a_small_component():
+    X, labels = groups((100, 18), gap=20)
+    X[-1, 1] = 25
+    assert fitted(X, start=labels).outliers.rows.tolist() == [117]
+
+
+def test_the_prior_does_not_make_outliers_by_narrowing_small_components():
+    tables = (groups((25, 25, 25), p=8, gap=12, seed=seed) for seed in range(20))
+    fits = (fitted(X, k=3, start=labels, prior=True) for X, labels in tables)
+    assert not any(len(fit.outliers.rows) for fit in fits)
+
+
+def test_a_fair_share_of_a_small_table_is_not_tiny():
+    X, labels = groups((14, 8))
+    assert kinds(fitted(X, "EII", start=labels)) == [set(), set()]

@@ -68,7 +68,7 @@ def test_the_level_and_the_words_follow_the_lowest_jaccard(clear, jaccard, level
 def test_too_few_usable_refits_are_fragile(clear):
     verdict = with_clusters(clear, usable=9).view().verdict
     assert (verdict.level, doubts(verdict)) == ("fragile", {"few-refits": "stability"})
-    assert "9 of 20" in verdict.reasons[0].text
+    assert "9 of 20 refits usable" in verdict.reasons[0].text
 
 
 def test_the_worked_table_is_a_close_call(clear):
