@@ -53,7 +53,11 @@ def numbers(values: ArrayLike) -> Any:
     spread = float(np.ptp(array[finite])) if finite.any() else 0.0
     if spread > 0:
         array = array.round(6 - math.floor(math.log10(spread)))
-    return (array if finite.all() else np.where(finite, array.astype(object), None)).tolist()
+    if finite.all():
+        return array.tolist()
+    cells = array.astype(object)
+    cells[~finite] = None
+    return cells.tolist()
 
 
 def sentences(*parts: str) -> str:

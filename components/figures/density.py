@@ -31,7 +31,9 @@ def density_chart(
     groups = clusters or cluster_groups(parameters.k)
     if points is not None:
         groups = [outline_group(group, points, look) for group in groups]
-    data = [curve | {"showlegend": not len(values)} for curve in component_curves(parameters, 0, groups)]
+    data: list[Json] = [
+        curve | {"showlegend": not len(values)} for curve in component_curves(parameters, 0, groups)
+    ]
     grid = np.unique([curve["x"] for curve in data])
     grid = np.union1d(grid, np.linspace(grid[0], grid[-1], 200))
     total = _densities(parameters, 0, grid)[:, known_components(parameters)].sum(axis=1)

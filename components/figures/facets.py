@@ -49,8 +49,8 @@ class Facets:
             names = on_panel(index)
             x_title = x.get("title", "") if index + self.across >= self.count else ""
             y_title = y.get("title", "") if index % self.across == 0 else ""
-            x_axis = x | {"title": x_title, "domain": across, "anchor": names["yaxis"]}
-            y_axis = y | {"title": y_title, "domain": down, "anchor": names["xaxis"]}
+            x_axis: Json = x | {"title": x_title, "domain": across, "anchor": names["yaxis"]}
+            y_axis: Json = y | {"title": y_title, "domain": down, "anchor": names["xaxis"]}
             result[axis_key("x", index)] = axis(look, **x_axis)
             result[axis_key("y", index)] = axis(look, **y_axis)
             place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 2}

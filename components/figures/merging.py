@@ -12,7 +12,7 @@ def merging_chart(merging: Merging, *, look: Look = LIGHT) -> Chart:
         "mode": "lines+markers+text" if len(counts) <= 9 else "lines+markers",
         "x": counts,
         "y": numbers([step.entropy for step in merging.steps]),
-        "text": [joined(step) if 1 < len(step.groups) < counts[0] else "" for step in merging.steps],
+        "text": [joined(step) if len(step.groups) > 1 else "" for step in merging.steps],
         "hovertext": [grouping(step)[:120] for step in merging.steps],
         "textposition": "top left",
         "textfont": {"color": look.ink, "size": 11},
@@ -36,13 +36,9 @@ def merging_chart(merging: Merging, *, look: Look = LIGHT) -> Chart:
 
 
 def joined(step: MergeStep) -> str:
-    """The cluster that this step made, such as 1+3."""
-    return _sum(tuple(sorted(step.merged[0] + step.merged[1]))) if step.merged else ""
+    """What this step did. A merged cluster goes by its lowest number."""
+    return f"{step.merged[1][0] + 1} joins {step.merged[0][0] + 1}" if step.merged else ""
 
 
 def grouping(step: MergeStep) -> str:
-    return ", ".join(map(_sum, step.groups))
-
-
-def _sum(components: tuple[int, ...]) -> str:
-    return "+".join(str(index + 1) for index in components)
+    return ", ".join("+".join(str(index + 1) for index in group) for group in step.groups)

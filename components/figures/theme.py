@@ -10,9 +10,9 @@ Json = dict[str, Any]
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 # Okabe and Ito's six colours for colour-blind readers, and four more that also show on white and on charcoal.
 OKABE_ITO = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
-PALETTE = (*OKABE_ITO, "#7b5cd6", "#999933", "#b03a5b", "#5fc9b5")
+PALETTE = (*OKABE_ITO, "#7b5cd6", "#999933", "#b03a5b", "#a4764f")
 # Known labels take other hues, so that a label is not mistaken for the cluster of the same colour.
-LABEL_PALETTE = ("#8a4fc7", "#1fa6a0", "#e0533d", "#c9a400", "#3f6fe0", "#e87fb8", "#5c9631", "#9c6644")
+LABEL_PALETTE = ("#8a4fc7", "#1fa6a0", "#e0533d", "#c9a400", "#3f6fe0", "#e87fb8", "#5c9631", "#4b9bb0")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross")
 GREY = "#8d949c"
 LONGEST_LABEL = 44

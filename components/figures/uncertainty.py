@@ -39,8 +39,8 @@ def uncertainty_by_cluster_chart(view: View, *, across: int = 3, look: Look = LI
         labels, groups = colouring(view, look)
         values = view.rows.assignments.uncertainty.clip(0, edges[-1])
         counts = np.array([np.histogram(values[labels == index], edges)[0] for index in range(len(groups))])
-    shown = np.flatnonzero(counts.sum(axis=1))
-    facets = Facets(len(shown), across, panel_height=190 if len(shown) <= across else 110)
+    shown = [index for index in range(len(counts)) if counts[index].any() and index not in view.withheld]
+    facets = Facets(max(len(shown), 1), across, panel_height=190 if len(shown) <= across else 110)
     titles = [f"{groups[index].title} ({counts[index].sum():,})" for index in shown]
     frame = facets.layout(look, titles, *_axes(edges, int(counts.max())), bargap=0.08)
     data = [

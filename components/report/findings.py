@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from ...engine.analysis_view import View
 from ...engine.evidence.phrases import count_of
+from ...engine.evidence.projection import Projection
 from ...engine.evidence.verdict import ViewName
 from ...engine.mixture.families import FAMILIES
 from ..figures.classification import assignment_rates_chart, average_posteriors_chart, label_table_chart
@@ -60,13 +63,19 @@ def projection_blocks(view: View) -> Iterator[Block]:
             "in mean and in spread alike."
         )
     yield projection_chart(view, projection)
-    if (column := view.analysis.selection.label_column) and not view.analysis.summary_only:
-        labelled = projection_chart(view, projection, look=Look(by_label=True))
-        reading = "The same view, with the rows coloured by a known label and the components in grey."
-        yield replace(labelled, name="projection-by-label", title=f"Coloured by {column}", reading=reading)
     if view.analysis.p > 1:
         yield eigenvalues_chart(projection)
         yield loadings_chart(projection, view.analysis.matrix.labels)
+    if projection.lam is not None and view.analysis.p > 2:
+        by_means = view.projection(1)
+        if _spread_of_means(projection) < _spread_of_means(by_means) / 2:
+            reading = "Differences in spread lead the first view. This one (λ = 1) looks at means alone."
+            chart = projection_chart(view, by_means)
+            yield replace(chart, name="projection-of-means", title="Projection of the means", reading=reading)
+    if (column := view.analysis.selection.label_column) and not view.analysis.summary_only:
+        labelled = projection_chart(view, projection, look=Look(by_label=True))
+        reading = "The first view, with the rows coloured by a known label and the components in grey."
+        yield replace(labelled, name="projection-by-label", title=f"Coloured by {column}", reading=reading)
     if view.candidate.k > 2:
         yield Heading("Do several components make one cluster?")
         yield "Components are joined two at a time, so as to lower the entropy most (Baudry et al. 2010)."
@@ -120,6 +129,12 @@ def stability_blocks(view: View) -> Iterator[Block]:
                 yield sheet.only(*ROW, "stability", "also_joins", "posterior")
     if view.contest and view.contest.usable:
         yield contest_chart(view.contest, view.candidate.k)
+
+
+def _spread_of_means(projection: Projection) -> float:
+    """The variance between components that the first two directions show."""
+    parameters = projection.parameters
+    return float(np.nansum(parameters.weights[:, None] * parameters.means[:, :2] ** 2))
 
 
 def _reasons(view: View, name: ViewName) -> Iterator[Block]:
