@@ -65,7 +65,8 @@ def running_server(settings: ServerSettings) -> Iterator[RunningServer]:
         url = access = owner = settings.local_url(port)
         if settings.is_shared:
             access = f"{settings.home_url(port)}?{ACCESS_PARAMETER}={workspace.visitors.access_key}"
-            owner = f"{settings.home_url(port)}owner/{workspace.visitors.local_owner_token()}"
+            home = settings.home_url(port) if settings.public_url else url
+            owner = f"{home}owner/{workspace.visitors.local_owner_token()}"
         yield RunningServer(app, url, access, owner)
 
 

@@ -24,6 +24,9 @@ from .folder import (
 
 TITLE = "title.json"
 MAX_JSON_BYTES = 20_000_000
+# A bundle holds each cell as text, as a number and as fitted, so it outgrows its table's file. It may pass
+# the limit on files only if it has shrunk no more than measurements do; a bomb shrinks far more.
+MOST_GROWTH, MOST_SHRINKAGE = 4, 10
 REMEDY = "Check that it is a .mixscope file, or ask for it to be sent again."
 
 
@@ -40,13 +43,13 @@ def write_bundle(
 
 
 def read_bundle(path: Path, limit: int = MAX_BYTES, scratch: Path | None = None) -> tuple[Analysis, str]:
-    """The analysis and its name. `limit` is the most bytes that the bundle may unpack to."""
+    """The analysis and its name. `limit` is that on a table's file, in bytes."""
     with (
         tempfile.TemporaryDirectory(dir=scratch) as temporary,
         damage_reported("The bundle", REMEDY),
         zipfile.ZipFile(path) as archive,
     ):
-        _check_members(archive, limit)
+        _check_members(archive, min(max(limit, MOST_SHRINKAGE * path.stat().st_size), MOST_GROWTH * limit))
         folder = Path(temporary)
         (folder / TABLE).mkdir()
         # Only names of our own making are unpacked, whatever else the archive lists.
@@ -62,7 +65,7 @@ def _check_members(archive: zipfile.ZipFile, limit: int) -> None:
     if sum(member.file_size for member in members) > limit:
         raise StoreError(
             f"The bundle unpacks to more than the limit of {limit / 1e6:,.0f} MB. "
-            "To open it, start the server with a larger --max-upload-mb."
+            "Ask for its table or its report instead."
         )
     for member in members:
         # Deflate is the one method that Python unpacks in pieces of bounded size.

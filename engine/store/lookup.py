@@ -5,14 +5,11 @@ from pathlib import Path
 
 from ..analysis import Analysis
 from ..errors import InputError
-from ..tables.limits import MAX_BYTES
 from .bundle import read_bundle
 from .folder import damage_reported, read_analysis
 
 ANALYSES = "analyses"
 ID = re.compile(r"[0-9a-f]{16}")
-# Honest bundles shrink by less than this, so a user's own large one opens and a bomb does not.
-MOST_SHRINKAGE = 10
 
 
 def default_data_dir() -> Path:
@@ -25,7 +22,7 @@ def open_analysis(path_or_id: str | Path, data_dir: Path | None = None) -> Analy
     """A bundle by its path, or a saved analysis by its id. It only reads, so a server may be running."""
     path = Path(path_or_id)
     if path.is_file():
-        return read_bundle(path, max(MAX_BYTES, MOST_SHRINKAGE * path.stat().st_size))[0]
+        return read_bundle(path)[0]
     folder = (data_dir or default_data_dir()) / ANALYSES / path
     if not ID.fullmatch(str(path_or_id)) or not folder.is_dir():
         raise InputError(
