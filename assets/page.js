@@ -24,11 +24,23 @@ window.dash_clientside.mixscope = {
     history.pushState({}, "", address);
     window.dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
     if (!samePage) window.scrollTo(0, 0);
+    document.getElementById(location.hash.slice(1))?.scrollIntoView({ behavior: "smooth" });
+  },
+
+  // What a browser would do by itself if each page were loaded afresh.
+  pageDrawn() {
+    requestAnimationFrame(() => {
+      const main = document.querySelector("main");
+      const heading = main.querySelector(":not(.pitch) > h1")?.textContent;
+      document.title = heading ? `${heading} · Mixscope` : "Mixscope";
+      if (document.activeElement === document.body) main.focus({ preventScroll: true });
+    });
   },
 
   setOption(name, value) {
     const address = new URL(location.href);
     address.searchParams.set(name, value);
+    address.hash = "";
     window.dash_clientside.mixscope.go({ address: address.href });
   },
 

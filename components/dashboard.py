@@ -1,6 +1,5 @@
 """The Dash app: the shell around every page, and the router that fills it."""
 
-import logging
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
@@ -59,9 +58,11 @@ def create_dashboard(flask_app: Flask, workspace: Workspace, path_prefix: str = 
         query = dict(parse_qsl((search or "").lstrip("?")))
         try:
             return html.Div(_page(workspace, path, query, scheme == "dark"), key=path)
-        except InputError as error:
+        except Exception as error:
             back = link_button("Go to the first page", path_prefix, "back")
-            return stack(heading("This page cannot be opened"), message(str(error), "warning", back))
+            return stack(
+                heading("This page cannot be opened"), message(shell.explanation(error), "warning", back)
+            )
 
     return app
 
@@ -81,8 +82,4 @@ def _page(workspace: Workspace, path: str, query: dict[str, str], dark: bool) ->
 
 def _explain(error: Exception) -> None:
     """A callback that fails changes nothing on the page, so the user's settings stay."""
-    if isinstance(error, InputError):
-        shell.notify(str(error), failed=True)
-    else:
-        logging.getLogger(__name__).error("A callback failed", exc_info=error)
-        shell.notify("Something went wrong on the server. Your work is saved; try again.", failed=True)
+    shell.notify(shell.explanation(error), failed=True)

@@ -40,8 +40,9 @@ def layout(scene: Scene) -> Component:
     if scene.view.candidate.k == 1:
         return stack(*_side_by_side(scene), _test_for_k(scene))
     merging = scene.view.merging
-    merged = chart_card(merging_chart(merging, look=scene.look), _steps(merging))
-    return stack(*_side_by_side(scene), columns(_test_for_k(scene), merged))
+    chart = merging_chart(merging, look=scene.look)
+    merged = card(chart.title, columns(figure(chart), _steps(merging), split="three-to-two"))
+    return stack(*_side_by_side(scene), _test_for_k(scene), merged)
 
 
 def register(app: Dash, workspace: Workspace) -> None:

@@ -93,16 +93,25 @@ def layout(table: Table, selection: Selection) -> Component:
 
     def pick(id: str, label: str, description: str, value: str | None) -> Any:
         return dmc.Select(
-            id=id, label=label, description=description, value=value, data=list(table.names), placeholder="None",
-            searchable=True, clearable=True, limit=100, clearButtonProps=aria_label(f"Clear: {label}"), flex="1 1 220px",
-        )  # fmt: skip
+            id=id,
+            label=label,
+            description=description,
+            value=value,
+            data=list(table.names),
+            placeholder="None",
+            searchable=True,
+            clearable=True,
+            limit=100,
+            clearButtonProps=aria_label(f"Clear: {label}"),
+            flex="1 1 220px",
+        )
 
     return card(
         "Columns",
         dcc.Store(id="selection", data=asdict(selection)),
         html.Div(_findings(check), id="findings"),
         html.Div([html.Div(finder, hidden=pages == 1), *shortcuts, transform_all], className="column-tools"),
-        html.Div(_rows(table, selection, check, range(len(table.columns))[:PAGE_LENGTH]), id="column-rows"),
+        html.Div(_rows(table, selection, check, _listed(table)[:PAGE_LENGTH]), id="column-rows"),
         html.Div(pager, hidden=pages == 1),
         controls(
             pick(
@@ -143,7 +152,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     ) -> list[Any]:
         table = workspace.uploads.table(upload_id)
         selection = read_selection(table, form)
-        matches = [j for j, name in enumerate(table.names) if (wanted or "").casefold() in name.casefold()]
+        matches = _listed(table, wanted or "")
         if (
             isinstance(ctx.triggered_id, dict)
             and ctx.triggered[0]["value"]
@@ -175,6 +184,12 @@ def _transformed(table: Table, selection: Selection, kind: Any) -> Selection:
         }
         changes = {name: suggested[name] for name in selection.columns if suggested[name]}
     return replace(selection, transforms={**selection.transforms, **changes})
+
+
+def _listed(table: Table, wanted: str = "") -> list[int]:
+    """The columns whose names hold `wanted`, with those that were read as measurements first."""
+    found = [j for j, name in enumerate(table.names) if wanted.casefold() in name.casefold()]
+    return sorted(found, key=lambda j: table.columns[j].role != "measurement")
 
 
 def _pages(columns: int) -> int:

@@ -1,19 +1,30 @@
 """Long tables. No field takes a user's name, since AG Grid reads a dot in one as a path."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import dash_ag_grid as dag
 
-ROW_HEIGHT = 34
+ROW_HEIGHT, HEADER_HEIGHT = 34, 42
 BLOCK_ROWS = 50
 
 
 def column(field: str, name: str, numeric: bool = False, longest: int = 0, **options: Any) -> dict[str, Any]:
     """`longest` is the most characters that a cell is expected to hold."""
     alignment = {"type": "rightAligned"} if numeric else {}
-    width = min(max(7 * len(name) + 36, round(7.4 * longest) + 24, 56), 320)
-    return {"field": field, "headerName": name, "minWidth": width, "flex": width, **alignment, **options}
+    lines = textwrap.wrap(name, max(len(name) // 2 + 3, 9), break_long_words=False)  # a heading has two lines
+    per_character = 7.6 if longest < 20 else 6.2
+    width = min(max(7 * max(map(len, lines), default=0) + 26, round(per_character * longest) + 24, 48), 320)
+    return {
+        "field": field,
+        "headerName": name,
+        "minWidth": width,
+        "flex": width,
+        "wrapHeaderText": True,
+        **alignment,
+        **options,
+    }
 
 
 def records(rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
@@ -22,13 +33,13 @@ def records(rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
 
 def grid(id: Any, columns: list[dict[str, Any]], n_rows: int, shown: int = 10, **props: Any) -> Any:
     """A grid as tall as its rows, up to `shown` of them."""
-    options = {"rowHeight": ROW_HEIGHT, "headerHeight": ROW_HEIGHT + 2, "animateRows": False}
+    options = {"rowHeight": ROW_HEIGHT, "headerHeight": HEADER_HEIGHT, "animateRows": False}
     options |= {"enableCellTextSelection": True, "suppressMovableColumns": True, "tooltipShowDelay": 300}
     return dag.AgGrid(
         id=id,
         columnDefs=columns,
         dashGridOptions={**options, **props.pop("options", {})},
-        style={"height": ROW_HEIGHT * (min(max(n_rows, 2), shown) + 1) + 20},
+        style={"height": HEADER_HEIGHT + ROW_HEIGHT * min(max(n_rows, 1), shown) + 18},
         className="grid",
         **props,
     )

@@ -20,7 +20,9 @@ def layout(scene: Scene, can_colour: bool) -> Component:
     view = scene.view
     groups = cluster_groups(view.candidate.k, view.names, scene.analysis.settings.noise)
     chips = [
-        html.Li([swatch(group.colour), group.title, html.Span(f"{size:,}", title="Rows", className="muted")])
+        html.Li(
+            [swatch(group.colour), group.title, html.Span(f"({size:,})", title="Rows", className="muted")]
+        )
         for group, size in zip(groups, view.uncertainty.sizes, strict=True)
     ]
     if scene.access.can_edit:

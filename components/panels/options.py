@@ -45,7 +45,7 @@ def link(content: Any, href: str, **props: Any) -> Component:
 
 
 def candidate_choices(scene: Scene, *also: Candidate) -> dict[str, str]:
-    """The sound candidates, best first, each with its gap. `also` are listed even if a twin stands for them."""
+    """The sound candidates, best first, each with its gap. `also` are listed even if they have a twin."""
     comparison, criterion = scene.analysis.comparison, scene.analysis.choice.criterion
     ranked = comparison.ranked(criterion)
     choices = {}

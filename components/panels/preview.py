@@ -4,7 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import Dash, Input, Output, State
+from dash import MATCH, Dash, Input, Output, State
 from dash.development.base_component import Component
 
 from ...engine.store.uploads import Upload
@@ -32,7 +32,7 @@ def layout(upload: Upload) -> Component:
         return card("This file could not be read", message(upload.problem, "error"), options)
     shown, first = table.columns[:MOST_COLUMNS], np.arange(min(table.n_rows, grid.BLOCK_ROWS))
     columns = [
-        grid.column("c0", "Row", True, len(str(table.n_rows)), flex=0, width=60, cellClass="row-number"),
+        grid.column("c0", "Row", True, len(str(table.n_rows)), flex=0, width=48, cellClass="row-number"),
         *(
             grid.column(f"c{j}", column.name, column.values is not None, max(map(len, column.texts(first))))
             for j, column in enumerate(shown, 1)
@@ -42,13 +42,15 @@ def layout(upload: Upload) -> Component:
     if len(shown) < len(table.columns):
         notes.append(f"The preview shows the first {MOST_COLUMNS} columns.")
     assumed = bullets(notes) if notes else None
-    return card("Preview", grid.paged_grid("preview", columns, table.n_rows, shown=5), assumed, options)
+    # Only a grid with a new id asks for its rows afresh, as it must when the file is read again.
+    rows = grid.paged_grid({"preview": str(hash(upload.options))}, columns, table.n_rows, shown=5)
+    return card("Preview", rows, assumed, options, id="preview")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
-        Output("preview", "getRowsResponse"),
-        Input("preview", "getRowsRequest"),
+        Output({"preview": MATCH}, "getRowsResponse"),
+        Input({"preview": MATCH}, "getRowsRequest"),
         State(UPLOAD, "data"),
         prevent_initial_call=True,
     )

@@ -10,7 +10,6 @@ from dash import ALL, Dash, html, set_props
 from dash.development.base_component import Component
 
 from ...engine.analysis_words import k_range
-from ...engine.errors import InputError
 from ...engine.evidence.phrases import count_of
 from ..server.workspace import Workspace
 from . import (
@@ -118,8 +117,8 @@ def _show_news(scene: Scene, searched: bool) -> None:
 def _view(scene: Scene, tab: Tab) -> Component:
     try:
         return tab.layout(scene)
-    except InputError as error:
-        return message(str(error), "warning")
+    except Exception as error:  # the other views stay within reach
+        return message(shell.explanation(error), "error")
 
 
 def _facts(scene: Scene) -> Component:

@@ -27,7 +27,7 @@ def candidate_key(candidate: Candidate) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """An address can be old or typed by hand, so a value in it that means nothing falls back to the default."""
+    """An address can be old or typed by hand, so a meaningless value in it gives the default."""
 
     workspace: Workspace
     access: Access

@@ -12,7 +12,7 @@ from ..server.workspace import Workspace
 from . import grid
 from .charts import chart_card
 from .scene import HERE, Scene, open_scene
-from .sheets import grid_column, sheet_figure
+from .sheets import grid_column, grid_rows, sheet_figure
 from .widgets import note
 
 
@@ -53,4 +53,4 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def send_rows(request: dict[str, Any], numbers: list[int], here: dict[str, Any]) -> dict[str, Any]:
         sheet = selected_sheet(open_scene(workspace, here).view, numbers[grid.requested_rows(request)])
-        return {"rowData": sheet.rows, "rowCount": len(numbers)}
+        return {"rowData": grid_rows(sheet), "rowCount": len(numbers)}

@@ -11,7 +11,7 @@ from ..figures.tables.sheet import Field, Sheet
 from . import grid
 from .widgets import aria_label, card, swatch, table
 
-MOST_PLAIN_ROWS = 14
+MOST_PLAIN_ROWS = 12
 MOST_PLAIN_CELLS = 240
 
 
@@ -38,15 +38,32 @@ def grid_column(field: Field) -> dict[str, Any]:
     definition = grid.column(
         field.key, field.title, bool(field.number_format), longest, headerTooltip=field.help
     )
-    if field.number_format:
+    if field.number_format.endswith("g"):
+        definition["valueFormatter"] = {"function": f"params.data.{field.key}_text"}
+    elif field.number_format:
         formatter = f"params.value == null ? '' : d3.format('{field.number_format}')(params.value)"
         definition["valueFormatter"] = {"function": formatter}
+    if field.colours:
+        style = {"function": f"params.data && params.data.{field.key}_style"}
+        definition |= {"cellClass": "swatched", "cellStyle": style, "minWidth": definition["minWidth"] + 17}
     return definition
+
+
+def grid_rows(sheet: Sheet) -> list[dict[str, Any]]:
+    """The sheet's rows, with what `grid_column` reads besides the values."""
+    rows = sheet.rows
+    for field in sheet.columns:
+        for index, row in enumerate(rows):
+            if field.number_format.endswith("g"):  # d3 would write these with an exponent
+                row[f"{field.key}_text"] = field.text(index)
+            if field.colours:
+                row[f"{field.key}_style"] = {"--swatch": field.colours[index]}
+    return rows
 
 
 def _grid(sheet: Sheet) -> Any:
     columns = [grid_column(field) for field in sheet.columns]
-    return grid.grid(f"sheet-{sheet.name}", columns, len(sheet), rowData=sheet.rows)
+    return grid.grid(f"sheet-{sheet.name}", columns, len(sheet), rowData=grid_rows(sheet))
 
 
 def _plain(sheet: Sheet) -> Component:

@@ -1,5 +1,6 @@
 """What surrounds every page: the header, the colour scheme, the address and the passing notices."""
 
+import logging
 import time
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
@@ -8,6 +9,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, ctx, dcc, html, set_props
 
+from ...engine.errors import InputError
 from .widgets import aria_label, icon, stack
 
 URL = "url"  # the one dcc.Location
@@ -68,6 +70,7 @@ def register(app: Dash) -> None:
         Output(RELOAD, "data"),  # so that the router waits for the scheme
         Input(SCHEME, "id"),
     )
+    app.clientside_callback(ClientsideFunction("mixscope", "pageDrawn"), Input(PAGE, "children"))
     app.clientside_callback(
         ClientsideFunction("mixscope", "go"), Input(DESTINATION, "data"), prevent_initial_call=True
     )
@@ -106,7 +109,7 @@ def close_dialog() -> None:
 
 
 def go(address: str, leaving: str | None = None) -> None:
-    """From inside a callback, move to another page as a link would. Back then leads to `leaving`, if given."""
+    """From inside a callback, move to another page as a link would. Back leads to `leaving`, if given."""
     close_dialog()
     set_props(DESTINATION, {"data": {"address": address, "leaving": leaving, "at": time.time()}})
 
@@ -116,6 +119,14 @@ def redraw(keep_dialog: bool = False) -> None:
     if not keep_dialog:
         close_dialog()
     set_props(RELOAD, {"data": time.time()})
+
+
+def explanation(error: Exception) -> str:
+    """What to tell the user. A fault of ours goes to the log, and never to the page."""
+    if isinstance(error, InputError):
+        return str(error)
+    logging.getLogger(__name__).error("The page failed", exc_info=error)
+    return "Something went wrong on the server, and its log has the details. Your analyses are saved."
 
 
 def notify(text: str, failed: bool = False) -> None:

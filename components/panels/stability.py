@@ -27,7 +27,7 @@ def layout(scene: Scene) -> Component:
     job = progress.job_notice(scene, "stability", "The refits are under way. Their results will appear here.")
     form = _form(scene)
     if known is None:
-        lead = f"Refits of {view.candidate} on resamples, from fresh starts, show whether its clusters come back."
+        lead = f"Refitting {view.candidate} on resamples shows whether its clusters come back."
         return stack(card("Stability is still unknown", job, form, lead=lead), contest)
     summary = card(None, html.Div([stats(_figures(known)), form], className="card-head"), job)
     if not known.usable:
@@ -44,8 +44,8 @@ def layout(scene: Scene) -> Component:
         return stack(summary, columns(jaccard, blocks), contest)
     return stack(
         summary,
-        columns(chart_card(coclustering_chart(view, look=look)), jaccard, split="three-to-two"),
-        columns(blocks, contest) if contest else blocks,
+        columns(chart_card(coclustering_chart(view, look=look)), stack(jaccard, blocks)),
+        contest,
         points_card(scene, row_stability_chart(view, look=look)),
         sheet_card(unstable_sheet(view)),
     )

@@ -3,10 +3,13 @@
 from dash import html
 from dash.development.base_component import Component
 
+from ...engine.evidence.phrases import count_of
 from ...engine.evidence.verdict import Reason
+from ...engine.mixture.families import FAMILIES
+from ...engine.mixture.results import Fit
 from .options import link
 from .scene import Scene
-from .widgets import folded, icon
+from .widgets import folded, icon, note
 
 LEVELS = {"clear": "Clear", "tentative": "Tentative", "fragile": "Fragile", "one-group": "One group"}
 BEARINGS = {
@@ -34,7 +37,18 @@ def layout(scene: Scene) -> Component:
     ]
     if rest := reasons[shown:]:
         parts.append(folded(f"{len(rest)} more reasons", html.Ul(rest, className="reasons")))
+    parts.append(note(_about(scene.view.fit)))
     return html.Section(parts, id="verdict", className=f"card verdict {verdict.level}")
+
+
+def _about(fit: Fit) -> str:
+    family = fit.candidate.family
+    ending = "converged" if fit.converged else "stopped without converging"
+    return (
+        f"{family}: {FAMILIES[family].description}. {fit.starts_at_best:,} of "
+        f"{count_of(fit.starts_tried, 'start')} reached this fit; EM {ending} after "
+        f"{count_of(fit.iterations, 'iteration')}."
+    )
 
 
 def _reason(scene: Scene, reason: Reason) -> Component:

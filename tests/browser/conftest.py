@@ -11,15 +11,16 @@ from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browser.driving import CHROMIUM_OPTIONS, settle
+from browser.driving import CHROMIUM_OPTIONS, settle, wait_for_results
+from browser.planted import fit_planted
 from playwright.sync_api import expect, sync_playwright
 
 from mixscope.components.server.serving import running_server
 from mixscope.components.server.settings import ServerSettings
+from mixscope.engine.mixture.warmup import compile_kernels
 
 LAPTOP = {"width": 1366, "height": 850}
-# The first fit on a machine compiles the kernels.
-PATIENCE_MS = 120_000
+PATIENCE_MS = 25_000
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +28,7 @@ def chromium():
     executable = shutil.which("chromium") or shutil.which("chromium-browser")
     if executable is None:
         pytest.skip("Chromium is not on PATH, so the page cannot be tested in a browser")
+    compile_kernels()  # minutes on a new machine, which no wait in a test should have to allow for
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=CHROMIUM_OPTIONS)
@@ -101,3 +103,19 @@ def check_accessibility():
             assert findings == [], "\n".join(findings)
 
     return check
+
+
+@pytest.fixture(scope="session")
+def fitted_address(chromium, server):
+    with chromium.new_context(base_url=server.url) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        fit_planted(page := context.new_page())
+        return page.url
+
+
+@pytest.fixture
+def results(page, fitted_address):
+    """The page, open on the planted table's results. They serve many tests, so leave them unchanged."""
+    page.goto(fitted_address)
+    wait_for_results(page)
+    return page

@@ -1,5 +1,15 @@
 """Waiting for the page and reading it, for the browser tests and the browser benchmark."""
 
+VIEWS = (
+    "candidates",
+    "assignments",
+    "clusters",
+    "components",
+    "projection",
+    "stability",
+    "alternatives",
+    "report",
+)
 # Software WebGL, for machines without a graphics card.
 CHROMIUM_OPTIONS = ["--enable-unsafe-swiftshader"]
 
@@ -26,3 +36,41 @@ def plotted(page, selector):
     return page.locator(f"{selector} .js-plotly-plot").first.evaluate(
         "(graph) => JSON.parse(JSON.stringify(graph.data))"
     )
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def choose_file(page, file):
+    """`file` is a path, or Playwright's dictionary of a name and bytes."""
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a file").last.click()
+    chooser.value.set_files(file)
+
+
+def open_preview(page, file, home="/"):
+    page.goto(home)
+    choose_file(page, file)
+    page.locator("#fit").wait_for()
+    settle(page)
+
+
+def wait_for_results(page):
+    """Until the search and whatever follows it have ended."""
+    page.locator("#tab-candidates").wait_for()
+    page.locator("#progress").wait_for(state="detached")
+    settle(page)
+
+
+def open_view(page, name):
+    page.locator(f"#tab-{name}").click()
+    page.locator(f"#view.{name}").wait_for()
+    settle(page)
+
+
+def pick(page, label, option):
+    """Choose from a Mantine select."""
+    page.get_by_label(label, exact=True).and_(page.locator("input")).click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)

@@ -1,6 +1,7 @@
 """The report as a saved file, opened with the network off."""
 
 import re
+from xml.etree import ElementTree
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -43,9 +44,9 @@ def test_the_report_draws_offline_shows_text_as_typed_downloads_and_prints(new_p
     assert page.locator("[data-name=profiles] .xtick").all_text_contents() == list(AWKWARD_COLUMNS)
     assert page.locator(".plot a[href], .plot img").count() == 0
 
-    drawing = download(page, "[data-name=projection] [data-do=svg]")
-    assert drawing.startswith(b"<svg")
-    assert drawing.count(b'class="point"') == analysis.n
+    drawing = ElementTree.fromstring(download(page, "[data-name=projection] [data-do=svg]"))
+    assert sum("point" in element.get("class", "").split() for element in drawing.iter()) == analysis.n
+    assert set(legend) <= set(drawing.itertext())
     assert download(page, "[data-name=bic] [data-do=png]").startswith(b"\x89PNG")
     assert b"Cluster,Rows,Share" in download(page, "[data-name=cluster-sizes] a[download]")
 
