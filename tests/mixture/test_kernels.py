@@ -1,0 +1,113 @@
+import naive
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.special import logsumexp
+from sklearn.metrics import adjusted_rand_score
+
+from mixscope.engine.errors import InputError
+from mixscope.engine.mixture import scoring
+from mixscope.engine.mixture.fitting import em_path
+from mixscope.engine.mixture.model import Candidate, Parameters
+from mixscope.engine.mixture.problem import prepare
+from mixscope.engine.mixture.settings import SearchSettings
+from mixscope.engine.mixture.starts import Hierarchy
+
+seeds = st.integers(0, 10**6)
+
+
+@settings(max_examples=40)
+@given(
+    seeds,
+    st.integers(1, 300),
+    st.integers(1, 18),
+    st.integers(1, 11),
+    st.sampled_from([0, 0.3]),
+    st.booleans(),
+)
+def test_scores_match_scipy(seed, n, k, p, missing, noise):
+    X, _ = naive.blobs(seed, n, k, p, missing=missing)
+    model = naive.random_parameters(np.random.default_rng(seed + 1), k, p)
+    if noise:
+        model = Parameters(0.9 * model.weights, model.means, model.covariances, 0.1, np.linspace(2, 3, p))
+    scores = scoring.score_rows(X, model)
+    joint = naive.log_joint(X, model)
+    np.testing.assert_allclose(scores.log_density, logsumexp(joint, axis=1), rtol=1e-10, atol=1e-10)
+    np.testing.assert_allclose(scores.posteriors, naive.posteriors(X, model), atol=1e-10)
+    np.testing.assert_array_equal(scores.labels, joint.argmax(axis=1))
+    np.testing.assert_array_equal(scoring.classify(X, model), scores.labels)
+    seen = ~np.isnan(X[0])
+    offset = (X[0] - model.means[-1])[seen]
+    distance = offset @ np.linalg.solve(model.covariances[-1][np.ix_(seen, seen)], offset)
+    assert scores.squared_distances[0, -1] == pytest.approx(distance, rel=1e-9)
+
+
+@settings(max_examples=20)
+@given(seeds, st.integers(1, 10), st.integers(2, 7), st.sampled_from([0, 0.25]))
+def test_an_em_step_matches_the_textbook(seed, k, p, missing):
+    X, _ = naive.blobs(seed, 30 * k + 7, k, p, separation=1.0, missing=missing)
+    start = naive.random_parameters(np.random.default_rng(seed), k, p, separation=1.0)
+    (first, first_loglik), (second, _) = em_path(X, Candidate("VVV", k), start, 1)
+    expected = naive.vvv_step(X, start)
+    assert first_loglik == pytest.approx(naive.loglik(X, start), rel=1e-11)
+    np.testing.assert_allclose(first.covariances, start.covariances, atol=1e-12)
+    np.testing.assert_allclose(second.weights, expected.weights, atol=1e-10)
+    np.testing.assert_allclose(second.means, expected.means, atol=1e-9)
+    np.testing.assert_allclose(second.covariances, expected.covariances, atol=1e-9)
+
+
+def test_completed_cells_and_moments_are_conditional_expectations():
+    X, _ = naive.blobs(3, 150, 3, 4, separation=1.0, missing=0.3)
+    model = naive.random_parameters(np.random.default_rng(3), 3, 4, separation=1.0)
+    resp = naive.posteriors(X, model)
+    filled = [
+        [naive.conditional(row, model.means[c], model.covariances[c])[0] for c in range(3)] for row in X
+    ]
+    np.testing.assert_allclose(scoring.complete(X, model), np.einsum("nk,nkp->np", resp, filled), atol=1e-10)
+    step = naive.vvv_step(X, model)
+    mean, covariance = scoring.moments(X, model)
+    between = np.cov(step.means.T, aweights=step.weights, bias=True)
+    np.testing.assert_allclose(mean, step.weights @ step.means, atol=1e-10)
+    np.testing.assert_allclose(
+        covariance, np.tensordot(step.weights, step.covariances, 1) + between, atol=1e-9
+    )
+
+
+def test_the_worked_posterior_is_0_846():
+    model = Parameters(np.array([0.55, 0.45]), np.array([[0.0, 0], [3, 0]]), np.array([np.eye(2)] * 2))
+    scores = scoring.score_rows(np.array([[1.0, 0], [1000, 0]]), model)
+    assert scores.posteriors[0, 0] == pytest.approx(0.846, abs=5e-4)
+    assert scores.uncertainty[0] == pytest.approx(0.154, abs=5e-4)
+    assert scores.posteriors[1, 1] == 1
+    assert scores.squared_distances[1, 1] == pytest.approx(997**2)
+
+
+def test_scoring_is_the_same_across_its_chunks():
+    X, _ = naive.blobs(0, 70_000, 2, 3, missing=0.1)
+    model = naive.random_parameters(np.random.default_rng(0), 2, 3)
+    np.testing.assert_allclose(
+        scoring.score_rows(X, model).posteriors, naive.posteriors(X, model), atol=1e-10
+    )
+
+
+@pytest.mark.parametrize("X", [np.ones((3, 3)), np.array([[np.inf, 0]]), np.full((1, 2), np.nan)])
+def test_rows_that_the_kernels_cannot_take_are_refused(X):
+    with pytest.raises(InputError):
+        scoring.score_rows(X, naive.random_parameters(np.random.default_rng(0), 2, 2))
+
+
+def test_simulated_rows_have_the_models_moments():
+    model = naive.random_parameters(np.random.default_rng(1), 2, 3)
+    X, labels = scoring.simulate(model, 60_000, np.random.default_rng(2))
+    assert np.mean(labels == 0) == pytest.approx(model.weights[0], abs=0.01)
+    np.testing.assert_allclose(X[labels == 1].mean(axis=0), model.means[1], atol=0.03)
+    np.testing.assert_allclose(np.cov(X[labels == 1].T), model.covariances[1], atol=0.05)
+
+
+def test_the_hierarchy_is_wards():
+    points = prepare(naive.blobs(5, 120, 4, 3, separation=1.5)[0], SearchSettings(), 9).points
+    tree = linkage(points.spaces[0].T, "ward")
+    for k in (2, 5, 9):
+        assert adjusted_rand_score(Hierarchy(points, 0).cut(k), fcluster(tree, k, "maxclust")) == 1
