@@ -70,15 +70,19 @@ class _Columns:
     def complete_rows(self, columns: list[int]) -> Ints:
         return np.flatnonzero(~self.gaps[:, columns].any(axis=1))
 
+    def standardised(self, rows: Ints, columns: list[int]) -> tuple[Floats, Floats]:
+        """The cells in units of their column's spread, and the rounding step of each."""
+        values = self.X[rows[:, None], columns]
+        steps = np.maximum(self.step[columns], self.relative_step[columns] * np.abs(values))
+        spread = self.spread[columns]
+        return (values - self.centre[columns]) / spread, steps / spread + ARITHMETIC_NOISE
+
     def design(self, rows: Ints, columns: list[int]) -> tuple[Floats, Floats]:
-        """A column of ones and the standardised columns, and the rounding step of each of those cells.
+        """`standardised`, after a column of ones.
 
         Far rows are shrunk, ones included, which keeps every linear relation and lets no row dominate.
         """
-        values = self.X[np.ix_(rows, columns)]
-        Z = (values - self.centre[columns]) / self.spread[columns]
-        steps = np.maximum(self.step[columns], self.relative_step[columns] * np.abs(values))
-        steps = steps / self.spread[columns] + ARITHMETIC_NOISE
+        Z, steps = self.standardised(rows, columns)
         shrink = 1 / np.maximum(np.abs(Z).max(axis=1, keepdims=True, initial=0) / 5, 1)
         return np.hstack([shrink, Z * shrink]), steps * shrink
 
@@ -100,11 +104,15 @@ class _Columns:
             Z, steps = self.design(rows[start : start + 50_000], columns)
             if (np.abs(Z @ weights) > steps @ np.abs(weights[1:]) + 3 * residual).any():
                 return None
-        return weights[1:] / self.spread[columns]
+        return np.asarray(weights[1:] / self.spread[columns])
 
 
 def _evenly(n: int) -> Ints:
     return np.linspace(0, n - 1, min(n, SAMPLE_ROWS)).round().astype(np.int64)
+
+
+def _triangle(Z: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(Z, mode="r"))
 
 
 def _residual_norm(basis: Floats, column: Floats) -> float:
@@ -136,12 +144,16 @@ def _precision(values: Floats) -> tuple[float, float]:
 def _copies(columns: _Columns) -> dict[int, tuple[int, ...]]:
     """Columns that are a rescaling of one other, judged on the rows that hold both."""
     order = sorted(columns.indexes, key=columns.derivedness.__getitem__)
-    Z = (columns.X[np.ix_(_evenly(len(columns.X)), order)] - columns.centre[order]) / columns.spread[order]
+    Z, steps = columns.standardised(_evenly(len(columns.X)), order)
     seen = (~np.isnan(Z)).astype(float)
-    Z = np.arcsinh(np.nan_to_num(Z))  # Only a screen: it tames outliers and leaves copies nearly in line.
+    largest = np.fmax.reduce(np.abs(Z), axis=0, initial=1.0)
+    Z, steps = np.nan_to_num(Z / largest), np.nan_to_num(steps / largest)
+    # A generous screen of all pairs at once: the share of variance left over against that of rounding.
     counts, sums = np.maximum(seen.T @ seen, 1), Z.T @ seen
-    variances = (Z**2).T @ seen - sums**2 / counts
-    close = (Z.T @ Z - sums * sums.T / counts) ** 2 > 0.9 * variances * variances.T
+    squares = np.maximum((Z**2).T @ seen - sums**2 / counts, 1e-100)
+    unexplained = 1 - (Z.T @ Z - sums * sums.T / counts) ** 2 / (squares * squares.T)
+    rounding = (steps**2).T @ seen / squares
+    close = unexplained < np.minimum(rounding + rounding.T + 1e-9, 0.05)
     sources: dict[int, tuple[int, ...]] = {}
     for later, earlier in np.argwhere(np.tril(close, -1)):
         copy, original = order[later], order[earlier]
@@ -161,7 +173,7 @@ def _combinations(columns: _Columns, candidates: list[int]) -> dict[int, tuple[i
             return {}  # With so few rows, any columns are collinear.
         order.remove(gappiest)
     Z = columns.design(rows[_evenly(len(rows))], order)[0]
-    R = np.linalg.qr(Z, mode="r")  # It has the inner products of Z's columns, in far fewer rows.
+    R = _triangle(Z)  # It has the inner products of Z's columns, in far fewer rows.
     position = {j: i + 1 for i, j in enumerate(order)}
     sources: dict[int, tuple[int, ...]] = {}
     basis: list[int] = []
@@ -181,7 +193,7 @@ def _combinations(columns: _Columns, candidates: list[int]) -> dict[int, tuple[i
 
 def _support(block: Floats, n_rows: int) -> tuple[list[int], bool]:
     """Which middle columns of [ones, basis, target] give the target, if any do; and whether exactly."""
-    R = np.linalg.qr(block, mode="r")
+    R = _triangle(block)
     size, residual = np.linalg.norm(R[1:, -1]), abs(R[-1, -1])
     exact = bool(residual <= ARITHMETIC_NOISE * np.linalg.norm(R[:, -1]))
     if residual > MAX_RELATIVE_RESIDUAL * size:

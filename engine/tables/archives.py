@@ -7,9 +7,9 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 from xml.parsers import expat
 
 from ..errors import InputError
@@ -17,7 +17,11 @@ from ..wording import quoted
 from .limits import MAX_BYTES, MAX_SHEET_CELLS, check_bytes, check_shape
 
 ZIP = b"PK\x03\x04"
-_STREAMS = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
+_STREAMS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+}
 _CHUNK = 1 << 22
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>(?!</)')
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><(?:\w+:)?v>(\d+)')
@@ -71,7 +75,8 @@ def _readable() -> Iterator[None]:
         expat.ExpatError,
     ) as error:
         raise InputError(
-            "The file cannot be unpacked: it is cut short, damaged or has a password. Save or download it again."
+            "The file cannot be unpacked: it is cut short, damaged or has a password. "
+            "Save or download it again."
         ) from error
 
 
@@ -79,7 +84,7 @@ def _is_workbook(archive: zipfile.ZipFile) -> bool:
     return bool({"xl/workbook.xml", "content.xml"} & set(archive.namelist()))
 
 
-def _read_bounded(stream: IO[bytes] | io.BufferedIOBase) -> bytes:
+def _read_bounded(stream: IO[bytes]) -> bytes:
     # Measuring first costs a second pass, but a refusal then takes no memory.
     size = 0
     while size <= MAX_BYTES and (chunk := stream.read(_CHUNK)):

@@ -8,16 +8,16 @@ import pyarrow as pa
 from ..arrays import Bools, Ints
 from ..errors import InputError
 from ..wording import counted, listed, named, quoted, row_numbers
-from .cells import Cells, keep, spread_rows, take
+from .cells import Cells, cells_from, each_column, keep, spread_rows, take
 from .grid import Grid
 from .layout import Layout, find_layout, unique_names
 from .limits import check_shape
 from .parsing import NumberStyle, Parsed, evident_decimal, parse_column
 from .roles import Evidence, assign_roles
 from .special_rows import UNITS_ROW, Body, special_rows
-from .table import Column, LeftOutRows, Table
+from .table import Column, LeftOutRows, Role, Table
 
-_DECIMAL_SAMPLE = 10_000
+_DECIMAL_SAMPLE = 3_000
 _SIDE_NOTE_ROWS = 40
 # A column with more words than this is text, though the user can still choose to fit its numbers.
 _MAX_STRAY_SHARE = 0.2
@@ -31,16 +31,12 @@ def assemble(grid: Grid, name: str) -> Table:
     )
     cells = [column[layout.first_row :] for column in grid.columns]
     style, evident = _number_style(grid, cells)
-    parsed = [parse_column(column, style) for column in cells]
+    parsed = each_column(
+        lambda j: parse_column(cells[j], replace(style, stored=j in grid.stored)), len(cells), grid.n_rows
+    )
     kept, side_notes = _table_columns(layout.names, parsed)
     widths = None if grid.line_widths is None else grid.line_widths[layout.first_row :]
-    body = Body(
-        [layout.names[j] for j in kept],
-        [cells[j] for j in kept],
-        [parsed[j] for j in kept],
-        widths,
-        grid.usual_width,
-    )
+    body = Body(layout.names, cells, parsed, widths, grid.usual_width).only(kept)
     blank = np.ones(len(cells[0]), bool)
     for column in body.parsed:
         blank &= column.empty
@@ -58,8 +54,9 @@ def assemble(grid: Grid, name: str) -> Table:
     for group in special:
         is_data[group.rows] = False
     notes = [*grid.notes, *layout.notes, *side_notes, *_check_widths(grid, layout, body, is_data)]
+    body = _without_overflow(body, is_data)
     columns = _columns(grid, body, special, is_data, ~blank)
-    notes += _name_notes(body.names, columns, layout) + _number_notes(body, columns, style, evident, grid)
+    notes += _name_notes(body.names, columns) + _number_notes(body, columns, style, evident, grid)
     position = np.cumsum(~blank) - 1
     set_aside = tuple(LeftOutRows(group.reason, position[group.rows]) for group in special)
     for group in special:
@@ -77,12 +74,13 @@ def _number_style(grid: Grid, cells: list[Cells]) -> tuple[NumberStyle, bool]:
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark is “.” or “,”, not {quoted(options.decimal or '')}.")
     rows = spread_rows(len(cells[0]), max(_DECIMAL_SAMPLE // len(cells), 10))
-    sample = pa.concat_arrays([take(column, rows) for column in cells])
+    written = [take(column, rows) for j, column in enumerate(cells) if j not in grid.stored]
+    sample = pa.concat_arrays(written or [cells_from([])])
     evident = options.decimal or evident_decimal(sample)
     decimal = evident or "."
     if not evident and options.separator == ";" and any("," in text for text in sample.to_pylist()):
         decimal = ","
-    style = NumberStyle(decimal, options.decimal is not None, grid.stores_numbers, options.missing_codes)
+    style = NumberStyle(decimal, strict=options.decimal is not None, missing_codes=options.missing_codes)
     return style, evident is not None
 
 
@@ -98,8 +96,16 @@ def _table_columns(names: list[str], parsed: list[Parsed]) -> tuple[list[int], l
             beside += 1
         else:
             kept.append(j)
-            height = max(height, int(filled.sum()))
+            height = max(height, int(np.count_nonzero(filled)))
     return kept, [f"Skipped {counted(beside, 'column')} of notes beside the table."] if beside else []
+
+
+def _without_overflow(body: Body, is_data: Bools) -> Body:
+    """Without the unnamed columns that only a long footnote reaches."""
+    used = [
+        j for j, name in enumerate(body.names) if name or j == 0 or not body.parsed[j].empty[is_data].all()
+    ]
+    return body.only(used)
 
 
 def _check_widths(grid: Grid, layout: Layout, body: Body, is_data: Bools) -> list[str]:
@@ -123,9 +129,10 @@ def _check_widths(grid: Grid, layout: Layout, body: Body, is_data: Bools) -> lis
             if by_blanks
             else "Put quotes around a cell that holds the separator, or set the separator or header row."
         )
+        line, width = layout.first_row + wrong[0] + 1, int(body.line_widths[wrong[0]])
         others = f" (and {counted(len(wrong) - 1, 'more line')} do not fit)" if len(wrong) > 1 else ""
         raise InputError(
-            f"Line {layout.first_row + wrong[0] + 1:,} has {counted(int(body.line_widths[wrong[0]]), 'cell')} "
+            f"Line {line:,} has {counted(width, 'cell')} "
             f"where the table has {expected}{others}, so its values cannot be matched to columns. {remedy}"
         )
     if not len(short):
@@ -144,18 +151,19 @@ def _columns(
     evidence, mostly_words = [], []
     holds_value = np.zeros(int(kept.sum()), bool)
     for name, cells, parsed in zip(body.names, body.cells, body.parsed, strict=True):
-        present, values = (parsed.present & is_data)[kept], parsed.values
-        n_numbers = int((parsed.is_number & is_data).sum())
-        if values is None or not n_numbers or n_numbers < present.sum() / 2:
+        present, values = parsed.present & is_data, parsed.values
+        present, n_present = present if kept.all() else present[kept], np.count_nonzero(present)
+        n_numbers = np.count_nonzero(parsed.is_number & is_data)
+        if values is None or not n_numbers or n_numbers < n_present / 2:
             values = None
         elif not is_data.all():
             values = np.where(is_data, values, np.nan)[kept]
         holds_value |= present
         mostly_words.append(
-            values is not None and present.sum() - n_numbers > max(_MAX_STRAY_SHARE * present.sum(), 2)
+            values is not None and n_present - n_numbers > max(_MAX_STRAY_SHARE * n_present, 2)
         )
         evidence.append(Evidence(name, keep(cells, kept), present, values, grid.value_labels.get(name, {})))
-    roles = [
+    roles: list[tuple[Role, str]] = [
         ("text", "mixes numbers and words") if worded and role[0] == "measurement" else role
         for role, worded in zip(assign_roles(evidence), mostly_words, strict=True)
     ]
@@ -168,7 +176,7 @@ def _columns(
             cells=column.cells,
             present=column.present,
             values=column.values,
-            missing=n_data_rows - int(column.present.sum()),
+            missing=n_data_rows - int(np.count_nonzero(column.present)),
             description=grid.descriptions.get(column.name) or unit or parsed.unit,
             value_labels=column.value_labels,
         )
@@ -178,7 +186,7 @@ def _columns(
     )
 
 
-def _name_notes(given: list[str], columns: tuple[Column, ...], layout: Layout) -> list[str]:
+def _name_notes(given: list[str], columns: tuple[Column, ...]) -> list[str]:
     renamed = [
         column.name for name, column in zip(given, columns, strict=True) if name and name != column.name
     ]
@@ -192,25 +200,28 @@ def _number_notes(
     numeric = [(c, parsed) for c, parsed in zip(columns, body.parsed, strict=True) if c.values is not None]
     if style.decimal == "," and not style.strict and numeric:
         notes.append("Commas in numbers were read as decimal marks.")
-    if unsettled := [(column, parsed.ambiguous) for column, parsed in numeric if parsed.ambiguous]:
-        column, text = unsettled[0]
-        reading = "a decimal mark" if style.decimal in text else "a thousands separator"
-        if not (style.stored and "." in text):
-            notes.append(
-                f"The mark in numbers such as {quoted(text)} in {named([c.name for c, _ in unsettled])} was read "
-                f"as {reading}. Set the decimal mark if that is wrong."
-            )
-    elif not evident and numeric:
-        first = [text for column, _ in numeric[:20] for text in column.cells[:50].to_pylist()]
-        marked = next((text for text in first if "." in text or "," in text), None)
-        if marked and grid.options.separator == ";":
-            notes.append(
-                f"The mark in {quoted(marked)} was read as a decimal mark. Set the decimal mark if that is wrong."
-            )
-        elif len(columns) == 2 and grid.options.separator == "," and not any(body.names) and not marked:
-            notes.append(
-                "The comma was read as a separator. If it is a decimal mark, set the separator to none."
-            )
+    unsettled = {column.name: parsed.ambiguous for column, parsed in numeric if parsed.ambiguous}
+    marked = {
+        column.name: text
+        for column, _ in numeric[:20]
+        for text in column.cells[:50].to_pylist()
+        if "." in text or "," in text
+    }
+    if not evident and grid.options.separator == ";":
+        unsettled |= marked
+    if unsettled:
+        example = next(iter(unsettled.values()))
+        reading = "a decimal mark" if style.decimal in example else "a thousands separator"
+        notes.append(
+            f"The mark in numbers such as {quoted(example)} in {named(list(unsettled))} was read as "
+            f"{reading}. Set the decimal mark if that is wrong."
+        )
+    if (
+        len(numeric) == len(columns) == 2
+        and grid.options.separator == ","
+        and not (marked or any(body.names))
+    ):
+        notes.append("The comma was read as a separator. If it is a decimal mark, set the separator to none.")
     if units := [f"{quoted(column.name)} ({parsed.unit})" for column, parsed in numeric if parsed.unit]:
         notes.append(f"Numbers were read as written, without their unit, in {listed(units)}.")
     return notes

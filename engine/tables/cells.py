@@ -4,8 +4,9 @@ Arrow's own converters import pandas, which takes longer than fitting a small ta
 the buffers directly.
 """
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,16 @@ from ..arrays import Bools, Ints
 
 # A `pyarrow.StringArray` without nulls: an empty cell is "".
 Cells: TypeAlias = Any
+Result = TypeVar("Result")
+_THREADED_ROWS = 20_000
+
+
+def each_column(work: Callable[[int], Result], n_columns: int, n_rows: int) -> list[Result]:
+    """Arrow and NumPy release the interpreter's lock, so long columns are worth a thread each."""
+    if n_rows < _THREADED_ROWS:
+        return [work(j) for j in range(n_columns)]
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        return list(pool.map(work, range(n_columns)))
 
 
 def cells_from(texts: Sequence[str]) -> Cells:
@@ -70,6 +81,13 @@ def matches(cells: Cells, pattern: str) -> Bools:
 
 def is_among(cells: Cells, texts: Sequence[str]) -> Bools:
     return to_numpy(pc.is_in(cells, value_set=cells_from(texts)))
+
+
+def for_distinct(cells: Cells, test: Callable[[Cells], Bools]) -> Bools:
+    """`test` of every cell, worked out once for each distinct text."""
+    encoded = cells.dictionary_encode()
+    passed = test(encoded.dictionary)
+    return passed[to_numpy(encoded.indices)] if passed.any() else np.zeros(len(cells), bool)
 
 
 def text_bytes(cells: Cells) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:

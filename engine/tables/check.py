@@ -10,7 +10,7 @@ from ..mixture.redundancy import redundant_columns
 from ..wording import counted, named, quoted, row_numbers
 from .cells import spread_rows
 from .findings import STRONG_SKEW, Finding, skewness, stray_cells, tie_findings, untransformable
-from .limits import MAX_FITTED_COLUMNS
+from .limits import LARGEST_VALUE, MAX_FITTED_COLUMNS
 from .selection import Selection, default_columns, default_selection, redundancy_reason
 from .table import Column, Role, Table
 from .transforms import FittedTransform, Transform, fit_transform
@@ -134,7 +134,7 @@ def describe_table(table: Table) -> dict[str, Any]:
 
 def _finite(column: Column) -> Floats:
     assert column.values is not None
-    return np.where(np.abs(column.values) < 1e140, column.values, np.nan)
+    return np.where(np.abs(column.values) <= LARGEST_VALUE, column.values, np.nan)
 
 
 def _transform(column: Column, selection: Selection) -> FittedTransform:
@@ -240,7 +240,8 @@ def _unequal_scales(X: Floats, transforms: list[FittedTransform]) -> Finding | N
     if not ordered or (ratio := spreads[ordered[-1]] / spreads[ordered[0]]) < UNEQUAL_SCALES:
         return None
     message = (
-        f"{quoted(ordered[-1])} spreads {float(f'{ratio:.2g}'):,.0f} times as widely as {quoted(ordered[0])}. "
-        "The families EII, VII, EVE, VVE, EEV and VEV depend on units; standardising puts the columns on a par."
+        f"{quoted(ordered[-1])} spreads {float(f'{ratio:.2g}'):,.0f} times as widely as "
+        f"{quoted(ordered[0])}. The families EII, VII, EVE, VVE, EEV and VEV depend on units; "
+        "standardising puts the columns on a par."
     )
     return Finding("scales", message)

@@ -12,7 +12,7 @@ import pyarrow.csv
 from ..arrays import Ints
 from ..errors import InputError
 from ..wording import counted, quoted
-from .cells import Cells, cells_from, keep, matches, take
+from .cells import Cells, cells_from, each_column, keep, matches, take
 from .grid import Grid
 from .limits import MAX_ROWS, check_shape
 from .separators import (
@@ -27,15 +27,20 @@ from .separators import (
 from .table import ReadOptions
 
 ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252")
-_BLOCK_BYTES = 1 << 22
+NOT_A_TABLE = (
+    "This is not a table in a format that can be read. Use CSV, TSV or other delimited text, xlsx, xls, ods, "
+    "Parquet, SPSS or Stata. If it is text, set its encoding."
+)
+_DOCUMENT = re.compile(rb'%PDF|\{\\rtf|\s*<(?:!doctype|html|table|\?xml)|[\s\[]*\{\s*"', re.IGNORECASE)
+_BLOCK_BYTES = 1 << 20
+_LONGEST_ROW_MB = 8
 _TITLE_LINES = 1000
 
 
 def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     data, encoding = _as_utf8(data, options.encoding)
-    if b"\0" in data or re.match(
-        rb"%PDF|\s*<(?:!doctype|html|\?xml)|\s*\[?\s*\{\s*\"", data[:200].lower() or b" "
-    ):
+    start = data[:10_000]
+    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", start)) > len(start) / 50 or _DOCUMENT.match(start):
         raise InputError(NOT_A_TABLE)
     separator = None if options.separator is None else separator_character(options.separator)
     if declared := re.match(rb'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', data[:200], re.IGNORECASE):
@@ -51,8 +56,8 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
 
     if separator == " ":
         data = _single_spaced(data)
-    elif separator and any(f'{separator} "' in line for line in lines):
-        # Arrow takes a quote for text unless it opens the cell. The first branch skips quoted cells.
+    elif separator and any(re.search(rf'(?:^|{re.escape(separator)}) +"[^"]', line) for line in lines):
+        # Arrow takes a quote for text unless it opens the cell.
         edge = re.escape(separator.encode())
         data = re.sub(rb'(?<![^\r\n%b]) *("(?:[^"]|"")*")' % edge, rb"\1", data)
     columns, widths, notes = _split(data, separator, width)
@@ -62,32 +67,27 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     return Grid(columns, options, tuple(notes), line_widths=widths, usual_width=width)
 
 
-NOT_A_TABLE = (
-    "This is not a table in a format that can be read. Use CSV, TSV or other delimited text, xlsx, xls, ods, "
-    "Parquet, SPSS or Stata. If it is text, set its encoding."
-)
-
-
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         from charset_normalizer import from_bytes
 
+        sample = data[:_BLOCK_BYTES] if data.isascii() else data
         # Tables are full of digits and punctuation, which its measure of "mess" would hold against them.
-        best = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False).best()
+        best = from_bytes(
+            sample, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False
+        ).best()
         if best is None:
             raise InputError(NOT_A_TABLE)
-        encoding = best.encoding
-        text = data if encoding == "utf_8" else str(best).encode()
-    else:
-        try:
-            text = data.decode(encoding).encode()
-        except LookupError:
-            raise InputError(
-                f"There is no encoding {quoted(encoding)}. Try utf-8, utf-16, cp1252, cp1250 or shift_jis."
-            ) from None
-        except UnicodeError:
-            raise InputError(f"The file is not valid {encoding} text. Choose another encoding.") from None
-    return text.removeprefix(codecs.BOM_UTF8), encoding
+        if (encoding := best.encoding) == "utf_8":
+            return data.removeprefix(codecs.BOM_UTF8), encoding
+    try:
+        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {quoted(encoding)}. Try utf-8, utf-16, cp1252, cp1250 or shift_jis."
+        ) from None
+    except UnicodeError:
+        raise InputError(f"The file is not valid {encoding} text. Choose another encoding.") from None
 
 
 def _single_spaced(data: bytes) -> bytes:
@@ -108,46 +108,61 @@ def _single_spaced(data: bytes) -> bytes:
 
 
 def _split(data: bytes, separator: str, width: int) -> tuple[list[Cells], Ints, list[str]]:
-    n_lines = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
-    has_quotes = b'"' in data
+    n_lines, has_quotes = _count_lines(data), b'"' in data
     # Quoted line breaks make the count of lines only an upper bound on the rows.
-    check_shape(
-        min(n_lines - _TITLE_LINES, MAX_ROWS)
-        if has_quotes and n_lines < 2 * MAX_ROWS
-        else n_lines - _TITLE_LINES,
-        width,
-    )
+    may_fit = has_quotes and n_lines < 2 * MAX_ROWS
+    check_shape(min(n_lines - _TITLE_LINES, MAX_ROWS if may_fit else n_lines), width)
+    names = [str(j) for j in range(width)]
     odd: dict[int, str] = {}
 
     def set_by(row: Any) -> str:
         odd[row.number - 1] = row.text
         return "skip"
 
-    names = [str(j) for j in range(width)]
-    try:
-        columns = pyarrow.csv.read_csv(
-            pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+    def read(regular: bool) -> list[Any]:
+        # Only a single thread can tell the numbers of the lines that it sets by.
+        block_size = _BLOCK_BYTES * (1 if regular else _LONGEST_ROW_MB)
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data if n_lines else data + b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=regular, block_size=block_size),
             pyarrow.csv.ParseOptions(
                 delimiter=separator or NO_SEPARATOR,
+                quote_char='"' if has_quotes else False,
                 newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
-                invalid_row_handler=set_by,
+                invalid_row_handler=None if regular else set_by,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        ).columns
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+        return list(table.columns)
+
+    try:
+        try:
+            columns = read(regular=True)
+        except pa.ArrowInvalid:
+            columns = read(regular=False)
     except pa.ArrowInvalid as error:
         raise InputError(
             "The text cannot be split into rows: a quotation mark is never closed, or one row is longer "
-            f"than {_BLOCK_BYTES >> 20} MB. Correct the file, or save it again as CSV."
+            f"than {_LONGEST_ROW_MB} MB. Correct the file, or save it again as CSV."
         ) from error
-    for j in range(width):
+
+    def join_blocks(j: int) -> None:
         columns[j] = pa.concat_arrays(columns[j].chunks or [cells_from([])])
+
+    each_column(join_blocks, width, n_lines)
     widths = np.full(len(columns[0]) + len(odd), width)
     notes = _restore_lines(columns, widths, odd, separator) if odd else []
-    if has_quotes and len(widths) < n_lines:
+    if has_quotes and len(widths) <= n_lines - data.endswith((b"\n", b"\r")):
         _check_quotes(columns, separator, width)
     return columns, widths, notes
+
+
+def _count_lines(data: bytes) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    blocks = np.split(codes, range(0, len(codes), 1 << 18))
+    ends = [end for end in b"\n\r" if end in data]
+    return max((sum(int(np.count_nonzero(block == end)) for block in blocks) for end in ends), default=0)
 
 
 def _restore_lines(columns: list[Cells], widths: Ints, odd: dict[int, str], separator: str) -> list[str]:

@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..mixture.ties import repeated_rows, tied_values
 from ..wording import counted, listed, named, quoted
 from .table import Column
 from .transforms import FittedTransform, Transform
 
 FEW_LEVELS = 10
-STRONG_SKEW = 2.0
+STRONG_SKEW = 1.5
 _NINES = (9.0, 99.0, 999.0, 9999.0, 99999.0, 999999.0, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99)
 _OTHER_CODES = (77.0, 88.0, 97.0, 98.0, 777.0, 888.0, 997.0, 998.0, 8888.0, 9998.0)
 
@@ -94,7 +94,7 @@ def skewness(values: Floats) -> float:
 
 def tie_findings(X: Floats, transforms: Sequence[FittedTransform]) -> list[Finding]:
     """Ties, on which a component can collapse, and likely missing codes. X is transformed; NaN is missing."""
-    findings, coarse, chance = [], {}, 1.0
+    findings, coarse, piles, chance = [], {}, {}, 1.0
     for j, transform in enumerate(transforms):
         values = X[:, j][~np.isnan(X[:, j])]
         if len(values) < 2:
@@ -105,10 +105,15 @@ def tie_findings(X: Floats, transforms: Sequence[FittedTransform]) -> list[Findi
         if n_levels <= FEW_LEVELS and len(values) >= 3 * n_levels:
             coarse[transform.column] = n_levels
         elif pile := _pile_up(values, tied, counts, transform):
-            findings.append(pile)
+            piles[transform.column] = pile
         original = values if transform.kind == "none" else transform.invert(values).round(6)
         if code := missing_code(transform.column, original):
             findings.append(code)
+    if piles:
+        shown = listed([f"{quoted(name)} has {pile}" for name, pile in piles.items()], most=4)
+        findings.append(
+            Finding("pile-up", f"A pile-up of tied values can pass for a cluster: {shown}.", tuple(piles))
+        )
     if coarse:
         low, high = min(coarse.values()), max(coarse.values())
         message = (
@@ -130,22 +135,20 @@ def tie_findings(X: Floats, transforms: Sequence[FittedTransform]) -> list[Findi
     return findings
 
 
-def _pile_up(values: Floats, tied: Floats, counts: np.ndarray, transform: FittedTransform) -> Finding | None:
-    piles = []
+def _pile_up(values: Floats, tied: Floats, counts: Ints, transform: FittedTransform) -> str | None:
+    """Rounding ties each value about as often as its neighbours; a limit or a default value does not."""
     low, high = values.min(), values.max()
-    for value, count in zip(tied[:3], counts[:3], strict=True):
+    for value, count in zip(tied[:5], counts[:5], strict=True):
         if count < max(5, 0.02 * len(values)):
             break
-        others = values[values != value]
-        neighbours = (others[others < value].max(initial=-np.inf), others[others > value].min(initial=np.inf))
-        beside = max(np.count_nonzero(others == neighbour) for neighbour in neighbours)
-        # Rounding ties every value about as often as its neighbours; a limit or a default does not.
-        if count >= (3 if value in (low, high) else 10) * beside + 3:
-            place = "its ceiling, " if value == high else "its floor, " if value == low else ""
+        if value in (low, high):
+            others = values[values != value]
+            usual = int(np.sum(others == (others.min() if value == low else others.max())))
+        else:
+            usual = 2 * int(counts[5]) if len(counts) > 5 else 1
+        if count >= 3 * usual + 3:
+            place = "its ceiling of " if value == high else "its floor of " if value == low else ""
             original = float(transform.invert(np.array([value]))[0])
-            shown = 0 if abs(original) < 1e-12 * transform.scale else original
-            piles.append(f"{count:,} rows ({count / len(values):.0%}) tied at {place}{shown:g}")
-    if not piles:
-        return None
-    message = f"{quoted(transform.column)} has {listed(piles)}. Such a pile-up can pass for a cluster."
-    return Finding("pile-up", message, (transform.column,))
+            shown = 0 if abs(original) < 1e-12 * abs(transform.centre) else original
+            return f"{count:,} rows ({count / len(values):.0%}) at {place}{shown:g}"
+    return None

@@ -13,7 +13,8 @@ class Grid:
     options: ReadOptions  # with the sheet, separator and encoding that were used
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
-    stores_numbers: bool = False
+    # The columns in which the file stores fractions as numbers, so that their point is a decimal point.
+    stored: frozenset[int] = frozenset()
     # Delimited text only: how many cells each line had, and how many it should have.
     line_widths: Ints | None = None
     usual_width: int = 0

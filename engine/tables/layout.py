@@ -9,11 +9,11 @@ import pyarrow as pa
 from ..arrays import Bools
 from ..errors import InputError
 from ..wording import counted, quoted
-from .cells import lengths, trim
+from .cells import lengths, matches, trim
 from .grid import Grid
 from .parsing import UNITS, Kind, classify
 
-_SAMPLE_CELLS = 20_000
+_SAMPLE_CELLS = 5_000
 _LONGEST_PREAMBLE = 60
 _UNIT_CELL = re.compile(rf"[(\[].*[)\]]|units?:?|{UNITS}(?:\s?[/*·]\s?{UNITS})*|-", re.IGNORECASE)
 
@@ -32,9 +32,12 @@ class _Head:
     def __init__(self, grid: Grid) -> None:
         reach = min(grid.n_rows, max(2_000_000 // len(grid.columns), 100), 5000)
         filled = np.array([lengths(trim(column[:reach])) > 0 for column in grid.columns]).sum(axis=0)
-        several = np.flatnonzero(filled > 1)
-        start = max(several[0] - _LONGEST_PREAMBLE, 0) if len(several) > (filled == 1).sum() else 0
-        count = min(max(_SAMPLE_CELLS // len(grid.columns), 40), 1000)
+        several = np.flatnonzero((filled > 1) & ~matches(grid.columns[0][:reach], "^#[ #]"))
+        start = max(several[0] - _LONGEST_PREAMBLE, 0) if len(several) else 0
+        if (filled[start:] == 1).sum() > len(several) + _LONGEST_PREAMBLE:
+            start = 0  # One column, with a remark beside it somewhere.
+        self.skipped = int(np.count_nonzero(filled[:start]))
+        count = min(max(_SAMPLE_CELLS // len(grid.columns), 40 if len(grid.columns) > 200 else 150), 300)
         self.rows = (start + np.flatnonzero(filled[start:]))[:count]
         self.grid, end = grid, self.rows[-1] + 1 if len(self.rows) else 0
         block = pa.concat_arrays([column[:end] for column in grid.columns])
@@ -79,17 +82,18 @@ def find_layout(grid: Grid) -> Layout:
                 "Count from 1, or give 0 if there is no header."
             )
         if given:
-            return Layout(given, given, _names(grid, given - 1))
+            return _with_header(grid, given - 1, [])
     head = _Head(grid)
     if not len(head.rows):
         return Layout(0, grid.n_rows, [""] * len(grid.columns))
-    header, first = _header_and_first_row(head)
+    found, first = _header_and_first_row(head)
+    header, first = (None, found) if given == 0 and found is not None else (found, first)
     notes = []
-    if given == 0 and header is not None:
-        header, first = None, header
     if skipped := first if header is None else header:
-        title = quoted(" ".join(head.texts(0)), 40)
-        notes.append(f"Skipped {counted(skipped, 'line')} above the table, starting with {title}.")
+        title = quoted(" ".join(head.texts(skipped - 1)), 40)
+        notes.append(
+            f"Skipped {counted(head.skipped + skipped, 'line')} above the table, ending with {title}."
+        )
     if header is None:
         if given is None:
             notes.append(
@@ -101,7 +105,7 @@ def find_layout(grid: Grid) -> Layout:
         notes.append(
             f"The numbers in line {row + 1} were taken as column names. Set the header row to change that."
         )
-    return Layout(row + 1, row + 1, _names(grid, row), tuple(notes))
+    return _with_header(grid, row, notes)
 
 
 def _header_and_first_row(head: _Head) -> tuple[int | None, int]:
@@ -111,8 +115,10 @@ def _header_and_first_row(head: _Head) -> tuple[int | None, int]:
     clean = head.wide & (head.numbers > 0) & (head.words == 0)
     first = int(clean.argmax() if clean.any() else (head.numbers > 0).argmax())
     # Lines such as "Year, 2020" above the header look like data.
-    for i in np.flatnonzero(head.wordy[:_LONGEST_PREAMBLE] & (head.numbers[:_LONGEST_PREAMBLE] == 0)):
-        earlier = np.flatnonzero(head.wordy[:i])
+    for i in np.flatnonzero(
+        head.wordy[:_LONGEST_PREAMBLE] & (head.numbers[:_LONGEST_PREAMBLE] == 0)
+    ).tolist():
+        earlier = np.flatnonzero(head.wordy[:i]).tolist()
         apart = head.after_blank[i] or not len(earlier) or head.texts(i - 1)[0].endswith(":")
         repeated = any(head.texts(j) == head.texts(i) for j in earlier)
         if i > first and apart and not repeated and clean[i:].sum() > 2 * clean[:i].sum():
@@ -143,9 +149,11 @@ def _is_sparse_data(head: _Head, i: int) -> bool:
 
 
 def _is_short_header(head: _Head, i: int) -> bool:
-    """R writes no name over its row names, so a header can be one cell short."""
-    widths = head.grid.line_widths
-    return widths is not None and widths[head.rows[i]] == head.grid.usual_width - 1 and not head.numeric[0]
+    """Several names right above rows with more cells: the rows are at fault, and are not headerless."""
+    widths, words = head.grid.line_widths, head.text[i].sum()
+    if widths is None or head.after_blank[i + 1] or widths[head.rows[i]] != words:
+        return False
+    return bool(words == head.grid.usual_width - 1 or (words > 1 and head.grid.options.separator != "space"))
 
 
 def _best_header(head: _Head, wordy: list[int]) -> int:
@@ -195,7 +203,7 @@ def _numbers_are_names(head: _Head, i: int) -> bool:
             outside > 0.7 or (fractions_below and (names[0] == 0 or len(names) > 2)) or len(names) > 7
         )
     evenly = np.ptp(steps) <= 0.1 * np.abs(steps).max()
-    return bool(len(names) > 3 and outside > 0.9 and (evenly or len(names) > 7))
+    return bool(len(names) > 2 and outside > 0.9 and (evenly or len(names) > 7))
 
 
 def _number(text: str) -> float:
@@ -205,14 +213,27 @@ def _number(text: str) -> float:
         return np.nan
 
 
-def _names(grid: Grid, row: int) -> list[str]:
+def _with_header(grid: Grid, row: int, notes: list[str]) -> Layout:
     names = row_texts(grid, row)
-    if grid.line_widths is not None and grid.line_widths[row] == grid.usual_width - 1:
-        last = grid.columns[grid.usual_width - 1][row + 1 : row + 101]
-        if (lengths(trim(last)) > 0).mean() > 0.5 if len(last) else False:
-            names = ["", *names[:-1]]
     names[0] = re.sub(r"^#\s*(?=[^\W\d])(?!of\b)", "", names[0])
-    return names
+    if _has_row_names(grid, row):
+        names = ["", *names[:-1]]
+        notes = [*notes, "The header is one name short, so the first column was taken as row names."]
+    return Layout(row + 1, row + 1, names, tuple(notes))
+
+
+def _has_row_names(grid: Grid, header: int) -> bool:
+    """R writes no name over its row names."""
+    width = grid.usual_width
+    if grid.line_widths is None or width < 2 or grid.line_widths[header] != width - 1:
+        return False
+    first, last = (trim(grid.columns[j][header + 1 : header + 101]) for j in (0, width - 1))
+    names = [name for name in first.to_pylist() if name]
+    if len(set(names)) < len(names) or matches(first, r"^-?\d*\.\d+$").any() or not lengths(last).any():
+        return False
+    # An unquoted decimal comma also makes one cell too many.
+    fractions = any(matches(column[header + 1 : header + 101], r"\d\.\d").any() for column in grid.columns)
+    return fractions or grid.options.separator != ","
 
 
 def unique_names(names: list[str]) -> list[str]:

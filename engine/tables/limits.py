@@ -9,6 +9,8 @@ MAX_FITTED_COLUMNS = 200
 # A few bytes can describe a vast grid of empty or equal cells, so bytes alone do not bound memory.
 MAX_CELLS = 100_000_000
 MAX_SHEET_CELLS = 20_000_000
+# Squares of anything larger, summed over millions of rows, overflow.
+LARGEST_VALUE = 1e140
 
 
 def check_bytes(size: int, *, unpacked: bool = False) -> None:

@@ -10,13 +10,10 @@ from ..errors import InputError
 from ..mixture.redundancy import redundant_columns
 from ..wording import counted, named, quoted, row_numbers
 from .findings import stray_cells, tie_findings, untransformable
-from .limits import MAX_FITTED_COLUMNS
+from .limits import LARGEST_VALUE, MAX_FITTED_COLUMNS
 from .selection import LeftOutColumn, Selection, default_columns, redundancy_reason
 from .table import Column, LeftOutRows, Table, name_key
 from .transforms import TRANSFORMS, FittedTransform, fit_transform
-
-# Squares of anything larger, summed over millions of rows, overflow.
-LARGEST_VALUE = 1e140
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +41,14 @@ def build_matrix(table: Table, selection: Selection) -> Matrix:
     default, passed_over = default_columns(table, selection)
     left_out = list(passed_over) if set(default) == set(names) else []
 
-    # The gaps of a column that is left out must not cost rows, and fewer rows can make more columns redundant.
+    # A redundant column's gaps must not cost rows, and dropping rows can make more columns redundant.
     while True:
         usable = _usable_rows(X, selection.missing)
-        if len(X) > 1 and not (redundant := redundant_columns(X)) and not usable.all():
-            _check_enough_rows(table, int(usable.sum()), selection)
-            redundant = redundant_columns(X[usable]) if selection.missing == "drop" else {}
         _check_enough_rows(table, int(_usable_rows(X, "keep").sum()), selection)
+        if not (redundant := redundant_columns(X)):
+            _check_enough_rows(table, int(usable.sum()), selection)
+            if selection.missing == "drop" and not usable.all():
+                redundant = redundant_columns(X[usable])
         if not redundant:
             break
         if len(redundant) == len(names):
@@ -159,8 +157,9 @@ def _numbers(column: Column) -> Floats:
         if not len(rows):
             return np.full(len(column.present), np.nan)
         raise InputError(
-            f"{quoted(column.name)} is not numeric: {row_numbers(rows)} holds {quoted(column.texts(rows)[0])}. "
-            "Only columns of numbers can be fitted; leave it out, or check the decimal mark."
+            f"{quoted(column.name)} is not numeric: {row_numbers(rows)} holds "
+            f"{quoted(column.texts(rows)[0])}. Only columns of numbers can be fitted; leave it out, "
+            "or check the decimal mark."
         )
     if len(rows := np.flatnonzero(np.isinf(column.values))):
         raise InputError(

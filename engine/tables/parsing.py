@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +12,23 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats
-from .cells import Cells, is_among, keep, lengths, matches, spread_rows, take, text_bytes, to_numpy, trim
+from .cells import (
+    Cells,
+    for_distinct,
+    is_among,
+    keep,
+    lengths,
+    matches,
+    spread_rows,
+    take,
+    text_bytes,
+    to_numpy,
+    trim,
+)
 
 _MISSING_ANYWHERE = (
-    "na", "n/a", "nan", "null", ".", "?", "<na>", "n.a.", "\\n", "#n/a", "#na", "#null!", "#div/0!", "#value!",
-    "#num!", "#ref!", "#name?", "#nv", "#wert!", "#n/d", "#n/b",
+    "na", "n/a", "nan", "null", ".", "?", "<na>", "n.a.", "\\n", "#n/a", "#na", "#null!", "#div/0!",
+    "#value!", "#num!", "#ref!", "#name?", "#nv", "#wert!", "#n/d", "#n/b",
 )  # fmt: skip
 # In a column of words these can be real answers.
 _MISSING_AMONG_NUMBERS = (
@@ -61,7 +74,7 @@ class Kind(IntEnum):
 class NumberStyle:
     decimal: str = "."
     strict: bool = False  # the user named the mark, so the other one is never a decimal mark
-    stored: bool = False  # the file stores real numbers, whose text always has a decimal point
+    stored: bool = False  # the column stores real fractions, whose text always has a decimal point
     missing_codes: tuple[str, ...] = ()
 
 
@@ -73,7 +86,7 @@ class Parsed:
     ambiguous: str | None = None  # a cell such as 1,234 that its own column does not settle
     unit: str = ""  # written in the cells, as in 45%
 
-    @property
+    @cached_property
     def is_number(self) -> Bools:
         return np.zeros_like(self.present) if self.values is None else ~np.isnan(self.values)
 
@@ -95,9 +108,11 @@ def evident_decimal(cells: Cells) -> str | None:
 
 
 def parse_column(cells: Cells, style: NumberStyle) -> Parsed:
-    values = _plain_numbers(cells, style)
-    if values is not None:
-        parsed = Parsed(values, np.zeros(len(cells), bool), ~np.isnan(values))
+    empty = lengths(cells) == 0
+    numbers = _plain_numbers(keep(cells, ~empty), style)
+    if numbers is not None:
+        values = _spread(numbers, ~empty)
+        parsed = Parsed(values, empty, ~np.isnan(values))
     else:
         parsed = _parse_mixed(trim(cells), style)
     if parsed.values is not None and style.missing_codes:
@@ -125,21 +140,34 @@ def _parse_mixed(cells: Cells, style: NumberStyle) -> Parsed:
             return Parsed(None, empty, present)
         present[present] = ~_is_missing(filled, _MISSING_AMONG_NUMBERS)
         numbers, ambiguous = _any_numbers(_without(keep(cells, present), unit), style)
-    values = np.full(len(cells), np.nan)
-    values[present] = numbers
-    return Parsed(values, empty, present, ambiguous, unit)
+        signs = set(re.findall(f"{_CURRENCY}|%", "".join(sample.to_pylist())))
+        unit = unit or " ".join(sorted(signs))
+    return Parsed(_spread(numbers, present), empty, present, ambiguous, unit)
+
+
+def _spread(numbers: Floats, rows: Bools) -> Floats:
+    if len(numbers) == len(rows):
+        return numbers
+    values = np.full(len(rows), np.nan)
+    values[rows] = numbers
+    return values
 
 
 def _is_missing(cells: Cells, more: tuple[str, ...]) -> Bools:
     spellings = [*_MISSING_ANYWHERE, *(code.strip().lower() for code in more)]
     short = lengths(cells) <= max(len(spelling.encode()) for spelling in spellings)
-    short[short] = is_among(pc.utf8_lower(keep(cells, short)), spellings)
+    # Most numbers are ruled out by their last byte alone.
+    if not any(spelling[-1:].isdigit() for spelling in spellings):
+        offsets, text = text_bytes(cells)
+        short &= offsets[1:] > offsets[:-1]
+        short[short] = text[offsets[1:][short] - 1] - np.uint8(ord("0")) > 9
+    short[short] = for_distinct(keep(cells, short), lambda texts: is_among(pc.utf8_lower(texts), spellings))
     return short
 
 
 def _plain_numbers(cells: Cells, style: NumberStyle) -> Floats | None:
     """The fast path: every cell is a bare number in the file's style."""
-    if style.decimal == ",":
+    if style.decimal == "," and not style.stored:
         if (text_bytes(cells)[1] == ord(".")).any():
             return None
         cells = pc.replace_substring(cells, ",", ".")
@@ -163,6 +191,7 @@ def _any_numbers(cells: Cells, style: NumberStyle) -> tuple[Floats, str | None]:
     if style.stored:
         point |= matches(cells, rf"^-?\d+\.\d+{_EXPONENT}$")
         comma &= ~(point & matches(cells, r"\."))
+        either &= comma
     by_comma = comma & (~point | (decimal == ","))
     values = np.full(len(cells), np.nan)
     for rows, mark in ((point & ~by_comma, "."), (by_comma, ",")):
@@ -178,6 +207,8 @@ def _majority(point: Bools, comma: Bools) -> str | None:
 
 def _respelled(cells: Cells) -> Cells:
     if matches(cells, r"[^\d.,e+\-]|-$").any():
+        if matches(cells, "[０-９]").any():
+            cells = pc.utf8_normalize(cells, "NFKC")
         for pattern, replacement in _RESPELLINGS:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells
@@ -187,7 +218,8 @@ def _written_unit(sample: Cells) -> str:
     """The one unit that follows most of the numbers."""
     pattern = re.compile(rf"[+\-−]?[\d.,]*\d[{_GAP}]?({UNITS}(?:/{UNITS})?)", re.IGNORECASE)
     units = Counter(found[1] for text in sample.to_pylist() if (found := pattern.fullmatch(text)))
-    return next((unit for unit, count in units.items() if count > 0.8 * len(sample)), "")
+    unit = next((unit for unit, count in units.items() if count > 0.8 * len(sample)), "")
+    return "" if unit in ("k", "K", "M") else unit  # 5k is not 5.
 
 
 def _without(cells: Cells, unit: str) -> Cells:

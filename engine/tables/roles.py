@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..arrays import Bools, Floats
-from .cells import Cells, keep, lengths, matches, spread_rows, take, trim
+from .cells import Cells, each_column, keep, lengths, matches, spread_rows, take, trim
 from .table import Role
 
 GROUPING_NAME = re.compile(
@@ -47,7 +47,7 @@ _RATING_WORDS = re.compile(
     re.IGNORECASE,
 )
 _SAMPLE = 2000
-_FEW_LEVELS = 11
+_FEW_LEVELS = 20
 _MAX_LABEL_LEVELS = 50
 
 
@@ -72,26 +72,36 @@ def assign_roles(columns: list[Evidence]) -> list[tuple[Role, str]]:
     levels = [_few_levels(column) for column in columns]
     scales = [found for found in levels if found is not None and len(found) > 2]
     n_numeric = sum(column.values is not None for column in columns)
-    roles: list[tuple[Role, str]] = []
-    for position, (column, found) in enumerate(zip(columns, levels, strict=True)):
+    # Items of a questionnaire come in company; a class code stands alone among measurements.
+    alone = len(scales) == 1 and n_numeric > 1
+
+    has_header = any(column.name for column in columns)
+
+    def role(j: int) -> tuple[Role, str]:
+        column = columns[j]
         if not column.present.any():
-            roles.append(("constant", "is empty"))
-        elif column.values is None:
-            roles.append(_text_role(column))
-        else:
-            # Items of a questionnaire come in company; a class code stands alone among measurements.
-            alone = len(scales) == 1 and n_numeric > 1
-            roles.append(_numeric_role(column, column.values, found, position == 0 and n_numeric > 1, alone))
-    return roles
+            return "constant", "is empty"
+        if j == 0 and has_header and not column.name and _are_row_names(column):
+            return "id", "is unnamed and differs in every row"
+        if column.values is None:
+            return _text_role(column)
+        return _numeric_role(column, column.values, levels[j], j == 0 and n_numeric > 1, alone)
+
+    return each_column(role, len(columns), len(columns[0].present))
+
+
+def _are_row_names(column: Evidence) -> bool:
+    sample = trim(keep(column.cells[:_SAMPLE], column.present[:_SAMPLE]))
+    return len(pc.unique(sample)) == len(sample) and not matches(sample, rf"^-?\d*[.,]\d+$|{_DATE}").any()
 
 
 def _few_levels(column: Evidence) -> Floats | None:
-    """The levels of a column of a few whole numbers."""
+    """The levels of a column of a few whole numbers, or of any two values."""
     if column.values is None:
         return None
     for values in (column.values[:_SAMPLE], column.values):
         levels = np.unique(values[~np.isnan(values)])
-        if len(levels) > 2 * _FEW_LEVELS or (levels != levels.round()).any():
+        if len(levels) > _FEW_LEVELS or (len(levels) > 2 and (levels != levels.round()).any()):
             return None
     return levels
 
@@ -99,27 +109,28 @@ def _few_levels(column: Evidence) -> Floats | None:
 def _numeric_role(
     column: Evidence, values: Floats, levels: Floats | None, is_first: bool, alone: bool
 ) -> tuple[Role, str]:
-    values = values[~np.isnan(values)]
+    if (gaps := np.isnan(values)).any():
+        values = values[~gaps]
     low, high, words = values.min(), values.max(), name_words(column.name)
     if low == high:
         return "constant", "has one value"
     if not np.isfinite([low, high]).all():
         return "measurement", "holds numbers"
-    whole = all((part == part.round()).all() for part in (values[:_SAMPLE], values))
-    if reason := _date_reason(words, values, whole):
+    sample = values[spread_rows(len(values), _SAMPLE)]
+    whole = bool((sample == sample.round()).all())
+    if reason := _date_reason(words, values, low, high, whole):
         return "date", reason
     if whole and (reason := _id_reason(column, words, values, is_first)):
         return "id", reason
-    if whole and (reason := _code_reason(column, words, values, levels, alone)):
+    if (whole or levels is not None) and (reason := _code_reason(column, words, values, levels, alone)):
         return "code", reason
     return "measurement", "is a rating or a count" if levels is not None else "holds numbers"
 
 
-def _date_reason(words: str, values: Floats, whole: bool) -> str | None:
-    low, high = values.min(), values.max()
+def _date_reason(words: str, values: Floats, low: float, high: float, whole: bool) -> str | None:
     if whole and _YEAR_NAME.search(words) and low >= 1000 and high <= 2200:
         return "holds years"
-    if whole and not words and low >= 1950 and high <= 2035:
+    if whole and len(values) >= 10 and low >= 1900 and high <= 2040:
         return "holds years"
     if whole and low >= 0 and high <= _CALENDAR_PARTS.get(words, -1):
         return "is part of a date"
@@ -140,22 +151,20 @@ def _id_reason(column: Evidence, words: str, values: Floats, is_first: bool) -> 
         return "is named like an id"
     if GROUPING_NAME.search(words) or _CODE_NAME.search(words):
         return None
-    steps = np.diff(values)
+    steps = np.diff(values[: 10 * _SAMPLE])
     named_as_number = bool(_NUMBER_NAME.search(words))
     enough = 3 if is_first and named_as_number else 5 if is_first else 10
     if len(values) >= enough and np.mean(steps == 1) >= 0.9 and values.max() - values.min() >= enough - 1:
         return "counts up row by row"
-    sample = trim(take(column.cells, np.flatnonzero(column.present)[:_SAMPLE]))
+    sample = trim(take(column.cells, np.flatnonzero(column.present[:_SAMPLE])))
     if matches(sample, r"^(?:=\x22|')?0\d+\x22?$").any() and np.ptp(lengths(sample)) == 0:
         return "has leading zeros"
     if len(values) >= 10 and values.min() >= 0 and len(np.unique(values[:_SAMPLE])) == len(values[:_SAMPLE]):
         span = values.max() - values.min()
         if words and named_as_number:
             return "is a number that differs in every row"
-        if is_first and not words and len(values) >= 100 and len(np.unique(values)) == len(values):
-            # So many distinct whole numbers are no accident, unless their range is vast.
-            return "is unnamed and differs in every row" if len(values) ** 2 > 10 * span else None
-        if len(values) >= 20 and (span == len(values) - 1 or (is_first and (steps > 0).all())):
+        ascending = is_first and (steps > 0).all() and span < 20 * len(values)
+        if len(values) >= 20 and (span == len(values) - 1 or ascending):
             return "numbers the rows"
     return None
 
@@ -166,7 +175,9 @@ def _code_reason(
     if GROUPING_NAME.search(words) or _CODE_NAME.search(words):
         sample = values[:_SAMPLE]
         postal = re.search(r"code$|zip$|fips$", words)
-        if postal or len(np.unique(sample)) <= max(min(len(sample) / 2, _MAX_LABEL_LEVELS), 3):
+        # "State" is a place, but "anxiety state" is a score.
+        most = _MAX_LABEL_LEVELS if " " not in words or GROUPING_NAME.search(words) else _FEW_LEVELS / 2
+        if postal or len(np.unique(sample)) <= max(min(len(sample) / 2, most), 3):
             return "is named like a category"
     if levels is None:
         return None

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import compress, islice
 
 import numpy as np
 
@@ -22,8 +23,10 @@ NAMES = {
 }
 # Stands in for the separator of a one-column file.
 NO_SEPARATOR = "\x1f"
+# Not "#1", "#N/A" or a column that is named "#".
+COMMENT = r"^#(?:[ #]|[^\d,;|\t][^,;|\t]*$)"
 _CANDIDATES = ("\t", ";", ",", "|", " ")
-_SAMPLE_BYTES = 60_000
+_SAMPLE_BYTES = 20_000
 
 
 def separator_character(option: str) -> str:
@@ -42,15 +45,15 @@ def separator_option(separator: str) -> str:
 
 
 def sample_lines(data: bytes) -> list[str]:
-    """The first lines that hold anything, reaching well past a long block of comments."""
+    """The first lines that hold anything, after any opening comments."""
     lines: list[str] = []
     size = 0
     for found in re.finditer(rb"[^\r\n]+", memoryview(data)[:8_000_000]):
         line = found[0].decode(errors="replace")
-        if line.strip() and not (line.startswith("#") and len(lines) > 20):
+        if line.strip() and (lines or not re.match(COMMENT, line)):
             lines.append(line)
             size += len(line)
-        if len(lines) >= 500 or (size > _SAMPLE_BYTES and len(lines) >= 25):
+        if len(lines) >= 200 or (size > _SAMPLE_BYTES and len(lines) >= 25):
             break
     return lines
 
@@ -66,8 +69,9 @@ def split_lines(lines: list[str], separator: str) -> list[list[str]]:
 
 def usual_width(rows: list[list[str]]) -> int:
     """The commonest number of cells in the lines that hold numbers."""
-    kinds = _kinds(rows)
-    widths = [len(row) for row, found in zip(rows, kinds, strict=True) if (found == Kind.NUMBER).any()]
+    if len({len(row) for row in rows}) == 1:
+        return len(rows[0])
+    widths = [len(row) for row, numbers in zip(rows, _numbers(rows), strict=True) if any(numbers)]
     counts = Counter(widths or map(len, rows))
     return max(counts, key=lambda width: (counts[width], width), default=1)
 
@@ -80,9 +84,10 @@ def choose_separator(lines: list[str]) -> str:
     return best if scores.get(best, 0) > 0 else ""
 
 
-def _kinds(rows: list[list[str]]) -> list[np.ndarray]:
-    kinds = classify(cells_from([cell for row in rows for cell in row]))
-    return np.split(kinds, np.cumsum([len(row) for row in rows])[:-1]) if rows else []
+def _numbers(rows: list[list[str]]) -> list[list[bool]]:
+    """Which cells of each row are numbers."""
+    flags = iter((classify(cells_from([cell for row in rows for cell in row])) == Kind.NUMBER).tolist())
+    return [list(islice(flags, len(row))) for row in rows]
 
 
 def _score(lines: list[str], separator: str) -> float:
@@ -91,12 +96,12 @@ def _score(lines: list[str], separator: str) -> float:
     width = usual_width(rows)
     if width < 2:
         return 0.0
-    kinds = _kinds(rows)
+    numbers = _numbers(rows)
     regular = [i for i, row in enumerate(rows) if len(row) == width]
-    numeric = sum(len(rows[i][j]) + 1 for i in regular for j in np.flatnonzero(kinds[i] == Kind.NUMBER))
+    numeric = sum(len(cell) + 1 for i in regular for cell in compress(rows[i], numbers[i]))
     if separator == " " and not numeric:
         return 0.0  # These are sentences.
-    has_header = not (kinds[regular[0]] == Kind.NUMBER).any()
+    has_header = not any(numbers[regular[0]])
     score = len(regular) / len(rows) + numeric / sum(len(line) + 1 for line in lines) + 0.25 * has_header
     # Blanks also part the words of a label, and a date from its time.
     return score - 0.2 * (separator == " " and any(sep in lines[-1] for sep in "\t;|"))

@@ -1,26 +1,34 @@
 """Rows under the header that are not data: units, repeated headers, totals, notes and a second table."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
-from .cells import Cells, keep, matches, take
+from .cells import Cells, for_distinct, keep, matches, take
 from .parsing import Parsed
 from .table import LeftOutRows
+
+Counts = NDArray[np.int16]  # of cells, for each row
 
 UNITS_ROW = "units or a second header line"
 _TOTAL = r"(?:grand |sub-?|column )?totals?|totale|totaal|sums?|summe|somme|suma|gesamt|insgesamt|σ"
 _AVERAGE = r"(?:overall |grand )?(?:means?|averages?|avg|mittelwert|moyenne|promedio)|median"
 _SPREAD = r"s\.?d\.?|sem?|std|st(?:d|andard)?[. ]*(?:dev|deviation|error|err)|variance|m(?:in|ax)(?:imum)?"
-_SUMMARY = rf"^\W*(?:{_TOTAL}|{_AVERAGE}|{_SPREAD}|count|n|all|overall)(?:\W*$|\s*\(| of | all )|\btotals?\W*$|^totals?\b"
+_SUMMARY = (
+    rf"^\W*(?:{_TOTAL}|{_AVERAGE}|{_SPREAD}|count|n|all|overall)(?:\W*$|\s*\(| of | all )"
+    r"|\btotals?\W*$|^(?:totals?|all)\b"
+)
 _NOTE = re.compile(
     r"[#*†]|//|(?:sources?|notes?|nb|exported|generated|end)\b|\(?\d+ rows|(?:\S+\s+){4}", re.I
 )
 _LONGEST_FOOTER = 30
-_STATISTICS: tuple[Callable[[Floats], float], ...] = (
+_STATISTICS: tuple[Callable[[Floats], Any], ...] = (
     np.sum, np.mean, np.median, np.std, lambda values: np.std(values, ddof=1), len,
 )  # fmt: skip
 
@@ -35,12 +43,17 @@ class Body:
     line_widths: Ints | None
     usual_width: int
 
+    def only(self, columns: list[int]) -> "Body":
+        names, cells = [self.names[j] for j in columns], [self.cells[j] for j in columns]
+        return replace(self, names=names, cells=cells, parsed=[self.parsed[j] for j in columns])
+
     def texts(self, row: int) -> list[str]:
         return [" ".join(cells[row].as_py().split()) for cells in self.cells]
 
 
 def special_rows(body: Body, blank: Bools) -> list[LeftOutRows]:
-    numeric = [p for p in body.parsed if p.is_number.any() and 2 * p.is_number.sum() >= p.present.sum() - 4]
+    counts = [(np.count_nonzero(p.is_number), np.count_nonzero(p.present)) for p in body.parsed]
+    numeric = [p for p, (n, of) in zip(body.parsed, counts, strict=True) if n and 2 * n >= of - 4]
     if not numeric:
         return []
     numbers, words, filled = (np.zeros(len(blank), np.int16) for _ in range(3))
@@ -83,10 +96,10 @@ def _repeated_headers(body: Body, rows: Ints) -> Ints:
 def _summaries(body: Body, numeric: list[Parsed], free: Bools) -> Ints:
     """Rows named Total, Mean and the like: at the foot, or anywhere if the numbers bear the name out."""
     labels: dict[int, str] = {}
-    for cells, parsed in list(zip(body.cells, body.parsed, strict=True))[:: -1 if len(body.cells) < 2 else 1]:
+    for cells, parsed in zip(body.cells, body.parsed, strict=True):
         if (is_word := parsed.present & ~parsed.is_number & free).any():
             rows = np.flatnonzero(is_word)
-            rows = rows[_is_summary_word(keep(cells, is_word))]
+            rows = rows[for_distinct(keep(cells, is_word), lambda texts: matches(texts, _SUMMARY))]
             # "Average" can be a rating and "Total" a category; then they are common.
             if len(rows) <= max(0.35 * free.sum(), 8):
                 labels = dict(zip(rows.tolist(), take(cells, rows).to_pylist(), strict=True)) | labels
@@ -98,29 +111,22 @@ def _summaries(body: Body, numeric: list[Parsed], free: Bools) -> Ints:
     data = np.flatnonzero(plain & holds_numbers)
     if len(data) < 2:
         return np.zeros(0, np.int64)
-    found, previous = [], -1
-    inner = {labels[row] for row in labels if row < data[-1]}
+    found: list[int] = []
+    uses = Counter(labels.values())
     for position, row in enumerate(sorted(labels)):
+        previous = found[-1] if found else -1
         label, at_foot = labels[row], row > data[-1]
         since = data[np.searchsorted(data, previous) : np.searchsorted(data, row)]
         telling = re.fullmatch(rf"\W*(?:{_TOTAL}|{_AVERAGE})\b.*", label, re.IGNORECASE)
         if (
-            (at_foot and label not in inner and (telling or (found and found[-1] > data[-1])))
+            (at_foot and uses[label] == 1 and (telling or (found and found[-1] > data[-1])))
             or (len(since) > 1 and _summarises(body, numeric, row, since))
             or ((at_foot or position < 3) and _summarises(body, numeric, row, data))
         ):
             found.append(row)
-            previous = row
         elif position > 20 and not found:
             break
     return np.array(found, np.int64)
-
-
-def _is_summary_word(cells: Cells) -> Bools:
-    from .cells import to_numpy
-
-    encoded = cells.dictionary_encode()
-    return matches(encoded.dictionary, _SUMMARY)[to_numpy(encoded.indices)]
 
 
 def _summarises(body: Body, numeric: list[Parsed], row: int, rows: Ints) -> bool:
@@ -159,9 +165,9 @@ def _unlabelled_total(numeric: list[Parsed], free: Bools) -> Ints:
     return rows[-1:] if sums else rows[:0]
 
 
-def _notes(body: Body, free: Bools, blank: Bools, numbers: Ints, words: Ints, filled: Ints) -> Ints:
+def _notes(body: Body, free: Bools, blank: Bools, numbers: Counts, words: Counts, filled: Counts) -> Ints:
     """Comments, subheadings and footnotes. A row with only a name and no values is still data."""
-    usual = np.median(filled[free]) if free.any() else 0
+    usual = np.median(filled[free][:1000]) if free.any() else 0
     data = np.flatnonzero(free & (numbers > words) & (filled > 0.6 * usual))
     end = data[-1] if len(data) else len(free)
     odd_width = np.zeros_like(free) if body.line_widths is None else body.line_widths != body.usual_width
@@ -177,7 +183,7 @@ def _notes(body: Body, free: Bools, blank: Bools, numbers: Ints, words: Ints, fi
     for row in range(end + 1, min(len(free), end + 1 + _LONGEST_FOOTER)):
         below_gap |= bool(blank[row])
         text = " ".join(body.texts(row)).strip()
-        worded_row = any(p.present[row] and not p.is_number[row : row + 1][0] for p in body.parsed[:3])
+        worded_row = any(p.present[row] and not p.is_number[row] for p in body.parsed[:3])
         if free[row] and worded_row and (below_gap or words[row] or (filled[row] <= 2 and _NOTE.match(text))):
             is_note[row] = not numbers[row] or below_gap or bool(_NOTE.match(text))
     return np.flatnonzero(is_note)

@@ -33,7 +33,7 @@ def read_parquet(data: bytes, options: ReadOptions) -> Grid:
     sizes = (pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in chunks)
     check_bytes(sum(sizes), unpacked=True)
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    return Grid([_as_text(column) for column in table.columns], options, stores_numbers=True, names=names)
+    return _named_grid([_as_text(column) for column in table.columns], names, options)
 
 
 def read_statistical(data: bytes, options: ReadOptions, program: str) -> Grid:
@@ -76,7 +76,11 @@ def frame_grid(frame: Any, options: ReadOptions) -> Grid:
             columns.append(_as_text(pa.array(values, from_pandas=True)))
         except (pa.ArrowException, OverflowError):  # Python objects of several types
             columns.append(cells_from(values.astype(str).where(values.notna(), "").tolist()))
-    return Grid(columns, options, stores_numbers=True, names=names)
+    return _named_grid(columns, names, options)
+
+
+def _named_grid(columns: list[Cells], names: list[str], options: ReadOptions) -> Grid:
+    return Grid(columns, options, stored=frozenset(range(len(columns))), names=names)
 
 
 def _as_text(column: Any) -> Cells:

@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from ..errors import InputError
 from ..wording import named, quoted
-from .cells import cells_from
+from .cells import Cells, cells_from
 from .grid import Grid
 from .limits import check_shape
 from .parsing import Kind, classify
@@ -31,7 +31,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
         if not names:
             return Grid([], options)
         name = _data_sheet(workbook, visible) if options.sheet is None else _named_sheet(names, options.sheet)
-        columns = _columns(workbook.get_sheet_by_name(name, load_merged_cells=False))
+        columns, stored = _columns(workbook.get_sheet_by_name(name, load_merged_cells=False))
     except CalamineError as error:
         raise InputError(
             "The workbook cannot be opened: it is damaged or has a password. Open it in a spreadsheet "
@@ -44,7 +44,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
         replace(options, sheet=name),
         notes if others and options.sheet is None else (),
         tuple(names),
-        stores_numbers=True,
+        stored,
     )
 
 
@@ -69,14 +69,18 @@ def _data_sheet(workbook: CalamineWorkbook, names: list[str]) -> str:
     return next(name for name, score in zip(names, scores, strict=True) if score >= 0.25 * max(scores))
 
 
-def _columns(sheet: Any) -> list[Any]:
+def _columns(sheet: Any) -> tuple[list[Cells], frozenset[int]]:
+    """The sheet's columns as text, and which of them store fractions as numbers."""
     if sheet.start is None:
-        return []
+        return [], frozenset()
     check_shape(0, sheet.width)
-    rows, batches = sheet.iter_rows(), []
+    rows, batches = sheet.iter_rows(preserve_errors=True), []
+    stored: set[int] = set()
     while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 1))):
-        batches.append([cells_from(list(map(_text, column))) for column in zip(*batch, strict=True)])
-    return [pa.concat_arrays(parts) for parts in zip(*batches, strict=True)]
+        columns = list(zip(*batch, strict=True))
+        stored |= {j for j, column in enumerate(columns) if any(type(c) is float and c % 1 for c in column)}
+        batches.append([cells_from(list(map(_text, column))) for column in columns])
+    return [pa.concat_arrays(parts) for parts in zip(*batches, strict=True)], frozenset(stored)
 
 
 def _text(cell: object) -> str:
