@@ -88,11 +88,15 @@ class Analysis:
 
     @property
     def heavily_tied_columns(self) -> tuple[str, ...]:
-        """Columns in which one value holds a tenth of the rows or more."""
+        """Columns in which one value holds a fifth of the rows, or whose ties cost a candidate its fit."""
         X = self.matrix.X[:: max(1, self.n // 20_000)]
-        commonest = (tied_values(column)[1].max(initial=0) for column in X.T)
-        counts = zip(self.matrix.columns, commonest, strict=True)
-        return tuple(name for name, count in counts if count >= max(10, len(X) / 10))
+        costly = any(fit.status in ("tied-values", "below-rounding") for fit in self.comparison.fits)
+        return tuple(
+            name
+            for j, name in enumerate(self.matrix.columns)
+            if tied_values(X[:, j])[1].max(initial=0) >= max(10, len(X) / 5)
+            or (costly and j in self.comparison.tied_columns)
+        )
 
     @property
     def has_results(self) -> bool:

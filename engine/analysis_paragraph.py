@@ -96,12 +96,10 @@ def _omissions(analysis: Analysis) -> Iterator[str]:
     if cells := unloggable_cells(analysis):
         yield f"Values of zero or less have no logarithm and were set to missing ({counted(cells, 'cell')})."
     for group in analysis.matrix.left_out_rows:
-        yield f"{counted(len(group.rows), 'further row')} {_was(len(group.rows))} left out ({group.reason})."
+        yield f"We left out {counted(len(group.rows), 'further row')} ({group.reason})."
     if partial := analysis.partial_rows:
-        yield (
-            f"{counted(partial, 'observation')} with missing values {_was(partial)} kept by "
-            "full-information maximum likelihood."
-        )
+        kept = counted(partial, "observation")
+        yield f"We kept {kept} with missing values, using full-information maximum likelihood."
 
 
 def _models(analysis: Analysis) -> Iterator[str]:
@@ -113,16 +111,21 @@ def _models(analysis: Analysis) -> Iterator[str]:
     method = "by maximum likelihood"
     if settings.prior:
         method = "at the posterior mode under a conjugate prior (Fraley and Raftery 2007)"
+    tried = [fit.starts_tried for fit in comparison.fits if fit.ok and fit.candidate.k > 1]
+    starts = f" from a median of {counted(int(np.median(tried)), 'start')} for each" if tried else ""
     noise = " plus a uniform noise component" if settings.noise else ""
     yield (
         f"Gaussian mixtures of K = {k_range(settings.k_values)} components{noise} were fitted in {which} "
-        f"{method}, using EM from multiple starts (Mixscope {version()}, seed {settings.seed})."
+        f"{method}, using EM{starts} (Mixscope {version()}, seed {settings.seed})."
     )
     if comparison.sample_rows:
         yield f"Starts were compared on a sample of {comparison.sample_rows:,} rows and finished on all rows."
     failed = sum(not fit.ok for fit in comparison.fits)
     without = f", which left {failed} of the {len(comparison.fits)} candidates without a fit" * bool(failed)
-    yield f"Solutions with a collapsed or undersized component were discarded{without}."
+    yield (
+        "Solutions in which a component had too few rows, had a degenerate covariance or sat on tied values "
+        f"were discarded{without}."
+    )
     if analysis.choice.criterion == "bic":
         yield "Candidates were compared by BIC (−2 log-likelihood + parameters × ln n; lower is better)."
     else:
@@ -154,7 +157,7 @@ def _selection(view: View) -> Iterator[str]:
         choice.criterion.upper(),
         analysis.comparison.best(choice.criterion),
     )
-    model = f"the {k}-component {family} model (components {FAMILIES[family].description})"
+    model = f"the {k}-component {family} model ({FAMILIES[family].description})"
     if k == 1:
         model = f"a single Gaussian component (family {family})"
     figures = (
@@ -242,7 +245,7 @@ def _checks(view: View) -> Iterator[str]:
     none = "no other component" if len(view.groups) < view.candidate.k else "no component"
     yield f"Checks of Mahalanobis distances, size and overlap flagged {found or none}."
     if count := view.outlying_count:
-        yield f"{counted(count, 'observation')} lay far from every cluster and {_was(count)} not removed."
+        yield f"We found {counted(count, 'observation')} far from every cluster, and removed none."
     yield from (reason.text for reason in view.verdict.reasons if reason.code in ("no-valley", "valleys"))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .analysis import Analysis
 from .analysis_view import View
-from .analysis_words import data_notes, notices, version
+from .analysis_words import data_notes, k_test_sentence, notices, version
 from .mixture.families import FAMILIES
 from .mixture.results import Fit
 
@@ -32,6 +32,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
                 for group in matrix.left_out_rows
             ],
             "notes": data_notes(analysis),
+            "tied_columns": analysis.heavily_tied_columns,
             "notices": [asdict(notice) for notice in notices(view)],
             "settings": asdict(analysis.settings),
             "criterion": analysis.choice.criterion,
@@ -175,6 +176,7 @@ def _k_test(view: View) -> dict[str, Any] | None:
         return None
     return {
         **test.candidate._asdict(),
+        "text": k_test_sentence(test),
         "statistic": test.statistic,
         "p_value": test.p_value if test.usable else None,
         "at_floor": test.at_floor,

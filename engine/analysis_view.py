@@ -90,11 +90,8 @@ class View:
         groups = (
             len(analysis.fitted(winner.candidate).groups) if winner.smallest_cluster <= STRAY_ROWS else None
         )
-        return judge(
-            Case(
-                self._fitted, analysis.comparison, self.names, criterion, self.stability, self.contest, groups
-            )
-        )
+        evidence = (self.stability, self.contest, groups, self.k_test)
+        return judge(Case(self._fitted, analysis.comparison, self.names, criterion, *evidence))
 
     @property
     def uncertainty(self) -> Uncertainty:
@@ -192,10 +189,10 @@ class View:
         if analysis.summary_only and column != analysis.selection.label_column:
             raise InputError("This is shared as a summary only, so no other column can be tabulated.")
         codes, names = analysis.table.column(column).categories()
+        # A withheld cluster's line of the table would give its rows' labels.
+        codes = np.where(np.isin(assignments.labels, self.withheld), -1, codes[analysis.matrix.rows])
         fewest = FEWEST_SHARED_ROWS if analysis.summary_only else 1
-        return label_table(
-            codes[analysis.matrix.rows], names, assignments.labels, assignments.classes, fewest
-        )
+        return label_table(codes, names, assignments.labels, assignments.classes, fewest)
 
     def beside(self, other: Candidate) -> SideBySide:
         return side_by_side(self._fitted, self.analysis.fitted(other))
@@ -208,11 +205,10 @@ class View:
     def _screened(self, parameters: Parameters) -> Parameters:
         if not self.analysis.summary_only:
             return parameters
-        return replace(
-            parameters,
-            means=self._blanked(parameters.means),
-            covariances=self._blanked(parameters.covariances),
-        )
+        means, covariances = self._blanked(parameters.means), self._blanked(parameters.covariances)
+        # The noise's box reaches exactly to the farthest rows.
+        widths = np.full(parameters.p, np.nan) if parameters.has_noise else None
+        return replace(parameters, means=means, covariances=covariances, noise_log_widths=widths)
 
     def _screened_part(self, part: Description) -> Description:
         return Description(part.weights, *map(self._blanked, (part.means, part.spreads, part.correlations)))

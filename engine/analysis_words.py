@@ -55,7 +55,7 @@ class WriteUp:
 
 def write_up(view: View) -> WriteUp:
     limitations = (*_limits_of_method(view), *_limits_of_data(view.analysis))
-    flagged = (notice.text for notice in notices(view) if notice.code != "sampled")
+    flagged = (notice.text for notice in notices(view) if notice.code in SEARCH_NOTICES)
     return WriteUp(methods_text(view), results_text(view), (*limitations, *flagged))
 
 
@@ -77,9 +77,12 @@ def notices(view: View) -> tuple[Notice, ...]:
     """What the user should know about the search behind this candidate."""
     analysis = view.analysis
     found = [Notice(r.code, r.text) for r in view.verdict.reasons if r.code in SEARCH_NOTICES]
-    if tied := [analysis.matrix.columns[index] for index in analysis.comparison.tied_columns]:
-        text = f"Some starts collapsed onto tied values in {named(tied)}, and were discarded."
-        found.append(Notice("ties", text))
+    if tied := analysis.heavily_tied_columns:
+        collapsed = any(analysis.matrix.columns[j] in tied for j in analysis.comparison.tied_columns)
+        outcome = (
+            "Starts that collapsed onto them were discarded." if collapsed else "Clusters may follow them."
+        )
+        found.append(Notice("ties", f"There are many tied values in {named(tied)}. {outcome}"))
     if rows := analysis.comparison.sample_rows:
         text = f"Starts were compared on a sample of {rows:,} rows. Likelihoods use all {analysis.n:,}."
         found.append(Notice("sampled", text))
@@ -88,11 +91,14 @@ def notices(view: View) -> tuple[Notice, ...]:
 
 def safeguards(analysis: Analysis) -> tuple[str, ...]:
     fits = analysis.comparison.fits
+    failed = sum(not fit.ok for fit in fits)
     return (
         "A start was discarded if a component had too few rows for its parameters, had a covariance that was "
         "singular or narrower than the rounding of the data, or sat on tied values. Each candidate keeps its "
         "best sound start.",
-        f"{sum(not fit.ok for fit in fits)} of {counted(len(fits), 'candidate')} had no sound fit.",
+        f"Of {counted(len(fits), 'candidate')}, {failed} had no sound fit and could not win."
+        if failed
+        else "Every candidate had a sound fit.",
         "A conjugate prior regularised the covariances; criteria use the likelihood at the posterior mode."
         if analysis.settings.prior
         else "No prior and no ridge were added to the covariances.",
@@ -118,6 +124,11 @@ def _limits_of_method(view: View) -> list[str]:
             "Stability shows reproducibility, not that the groups are real or Gaussian. Intervals and "
             "Jaccard values take the family and K as given, and leave out the uncertainty of choosing them."
         )
+    if stability and 0 < stability.usable < 0.9 * stability.settings.refits:
+        found.append(
+            f"Jaccard values and intervals describe only the {counted(stability.usable, 'refit')} with a "
+            "sound fit. The others failed, so the grouping may be less stable than they suggest."
+        )
     if view.contest:
         found.append("Subsamples have fewer rows, so comparing K again on them leans to a smaller K.")
     if stability and stability.sample_rows:
@@ -138,8 +149,8 @@ def _limits_of_data(analysis: Analysis) -> list[str]:
     found = []
     if tied := analysis.heavily_tied_columns:
         found.append(
-            f"Many rows share the same values of {listed(tied)}. A Gaussian describes such data only roughly, "
-            "and components can follow the levels, floors or ceilings of a scale rather than groups."
+            f"Many rows share the same values of {listed(tied)}. A Gaussian describes such data only "
+            "roughly, and components can follow the levels, floors or ceilings of a scale rather than groups."
         )
     if analysis.partial_rows:
         found.append("Missing values are assumed to be missing at random, given the observed values.")

@@ -11,6 +11,7 @@ from ..wording import counted, listed
 from .alternatives import CLOSE, best_other_k
 from .contest import KContest
 from .fitted import Fitted
+from .likelihood_ratio import KTest
 from .phrases import against, figure, percent
 from .stability import ClusterStability
 
@@ -18,6 +19,7 @@ FRAGILE_JACCARD = 0.75
 CLEAR_JACCARD = 0.85
 CLEAR_ENTROPY = 0.8
 CLEAR_VALLEY = 0.5
+TEST_LEVEL = 0.05
 STABILITY_UNKNOWN = "Stability is still unknown: no resampling has finished."
 
 ViewName = Literal["candidates", "assignments", "clusters", "components", "projection", "stability"]
@@ -45,6 +47,7 @@ class Case:
     stability: ClusterStability | None = None
     contest: KContest | None = None
     winner_groups: int | None = None  # the winner's components less its strays, if another fit is judged
+    k_test: KTest | None = None
 
     @property
     def is_winner(self) -> bool:
@@ -54,7 +57,7 @@ class Case:
 
 def gather_reasons(case: Case) -> tuple[Reason, ...]:
     """Gravest first."""
-    found = [*_choice_of_k(case), *_search(case), *_components(case), *_contest(case)]
+    found = [*_choice_of_k(case), *_search(case), *_components(case), *_contest(case), *_k_test(case)]
     if len(case.fitted.groups) > 1:
         found = [*_stability(case), *_valleys(case), _certainty(case), *found]
     return tuple(sorted(found, key=lambda r: (get_args(Bearing).index(r.bearing), r.code == "unknown")))
@@ -123,10 +126,13 @@ def _stability(case: Case) -> Iterator[Reason]:
     breaks = min(jaccard.values()) < FRAGILE_JACCARD
     limit = FRAGILE_JACCARD if breaks else CLEAR_JACCARD
     weak = [name for name, value in jaccard.items() if value < limit]
-    who = "the clusters" if len(weak) == len(jaccard) else listed(weak, 4)
-    brief = f"{who} {'did not come back reliably' if breaks else 'came back only in part'} under resampling"
+    how = "did not come back reliably" if breaks else "came back only in part"
+    brief = opening = f"{listed(weak, 4)} {how} under resampling"
+    if len(weak) == len(jaccard):
+        brief = f"no cluster came back {'reliably' if breaks else 'in full'} under resampling"
+        opening = brief.capitalize()
     figures = f"mean Jaccard {'as low as ' * (len(weak) > 1)}{lowest}, under {limit}; {refits}"
-    text = f"{'T' + brief[1:] if len(weak) == len(jaccard) else brief} ({figures})."
+    text = f"{opening} ({figures})."
     yield Reason("unstable", "breaks" if breaks else "weakens", "stability", text, brief)
     if steady:
         text = f"{listed(steady)} did come back (mean Jaccard {CLEAR_JACCARD} or more)."
@@ -144,8 +150,9 @@ def _valleys(case: Case) -> Iterator[Reason]:
     between, depth = f"between {case.names[a]} and {case.names[b]}", valleys[a, b]
     dip = "does not dip" if depth > 0.995 else f"dips only to {percent(depth)} of the lower peak"
     text = f"The fitted density {dip} {between}, so they may be parts of one group."
-    if others := len(joined) - 1:
-        text += f" No clear gap separates {counted(others, 'other pair')} either."
+    if len(case.fitted.groups) > 2:
+        hills = counted(case.fitted.separation.count_hills(case.fitted.groups, CLEAR_VALLEY), "group")
+        text += f" Joining clusters that no clear gap separates would leave {hills}."
     yield Reason("no-valley", "weakens", "projection", text, f"there is no clear gap {between}")
 
 
@@ -186,5 +193,23 @@ def _components(case: Case) -> Iterator[Reason]:
 def _contest(case: Case) -> Iterator[Reason]:
     contest, k = case.contest, case.fitted.fit.candidate.k
     if contest and contest.usable and (wins := contest.wins_of(k)) is not None:
-        text = f"Compared again on subsamples, K = {k} won {wins} of {counted(contest.usable, 'time')}."
+        text = f"Compared again on subsamples, K = {k} won {wins} of {counted(contest.usable, 'time')}"
+        most = max(contest.wins)
+        text += f"; K = {contest.contenders[contest.wins.index(most)].k} won {most}." if most > wins else "."
         yield Reason("contest", "supports" if wins >= 0.8 * contest.usable else "note", "stability", text)
+
+
+def _k_test(case: Case) -> Iterator[Reason]:
+    test = case.k_test
+    if test is None or not test.usable:
+        return
+    opening, larger = "The likelihood-ratio test", f"K = {test.candidate.k + 1}"
+    p = f"p = {test.p_value:.2g}{', its floor' * test.at_floor}"
+    if test.p_value <= TEST_LEVEL:
+        yield Reason("test-rejects", "note", "candidates", f"{opening} favours {larger} ({p}).")
+    elif 1 / (test.usable + 1) > TEST_LEVEL:
+        yield Reason(
+            "test-short", "note", "candidates", f"{opening} had too few draws to favour {larger} ({p})."
+        )
+    else:
+        yield Reason("test-keeps", "supports", "candidates", f"{opening} finds no need for {larger} ({p}).")

@@ -17,6 +17,18 @@ class Separation:
     valleys: Floats  # the lowest density between the two, as a share of the lower peak; 1 is no dip at all
     overlaps: Floats  # Bhattacharyya coefficient: 1 for the same Gaussian, 0 for no common ground
 
+    def count_hills(self, components: tuple[int, ...], depth: float) -> int:
+        """How many groups remain if those with no valley below `depth` between any of their parts are joined.
+
+        Every pair must agree, so that a faint bridge does not join two distinct peaks.
+        """
+        hills = {component: [component] for component in components}
+        for a, b in sorted(combinations(components, 2), key=lambda pair: -self.valleys[pair]):
+            if hills[a] is not hills[b] and self.valleys[np.ix_(hills[a], hills[b])].min() >= depth:
+                joined = hills[a] + hills[b]
+                hills.update(dict.fromkeys(joined, joined))
+        return len({min(hill) for hill in hills.values()})
+
 
 def measure_separation(parameters: Parameters) -> Separation:
     valleys, overlaps = np.ones((2, parameters.k, parameters.k))

@@ -89,8 +89,8 @@ def test_the_paragraph_states_what_was_done(analysis):
         MEASUREMENT_GAP,
         "199 observations of 2 variables",
         "b was log-transformed",
-        "1 further row was left out",
-        "1 observation with missing values was kept",
+        "left out 1 further row",
+        "kept 1 observation with missing values",
         f"BIC {view.fit.bic:,.1f}",
         "20 bootstrap resamples",
         "20 of 20 refits",
@@ -166,6 +166,7 @@ def test_a_summary_only_share_gives_no_row_id_or_single_point():
     view = shared.view()
     assert not any(secret in json.dumps(summary(shared)) + write_up(view).paragraph for secret in secrets)
     assert view.withheld == (2,)
+    assert view.label_table().counts[:, 2].sum() == 0
     for means in (
         view.parameters.means,
         view.profile_in_units.intervals.upper.means,
@@ -225,6 +226,16 @@ def test_the_python_lines_give_the_same_analysis(awkward):
     names = {}
     exec(python_lines(awkward.view()), names)
     assert summary(names["analysis"]) == summary(awkward)
+
+
+def test_the_command_gives_the_same_analysis(awkward):
+    words = [sys.executable, "-m", "mixscope.app", *command_words(awkward.view())[1:-2], "--json"]
+    found, expected = (
+        json.loads(subprocess.run(words, capture_output=True, check=True).stdout),
+        summary(awkward),
+    )
+    for key in ("candidates", "selected", "stability", "k_test", "verdict"):
+        assert found[key] == expected[key]
 
 
 def test_a_shell_reads_the_command_as_the_words_meant(awkward):

@@ -143,3 +143,12 @@ def test_the_prior_does_not_make_outliers_by_narrowing_small_components():
 def test_a_fair_share_of_a_small_table_is_not_tiny():
     X, labels = groups((14, 8))
     assert kinds(fitted(X, "EII", start=labels)) == [set(), set()]
+
+
+def test_a_faint_bridge_does_not_join_two_peaks():
+    bridged = Parameters(
+        np.array([0.45, 0.45, 0.1]), np.array([[0.0], [10], [5]]), np.array([1.0, 1, 9])[:, None, None]
+    )
+    found = measure_separation(bridged)
+    assert min(found.valleys[0, 2], found.valleys[1, 2]) > 0.5 > found.valleys[0, 1]
+    assert found.count_hills((0, 1, 2), 0.5) == 2

@@ -10,6 +10,7 @@ from mixscope.engine.evidence.fitted import Fitted
 from mixscope.engine.evidence.verdict import Case, judge
 from mixscope.engine.mixture.model import Candidate
 from mixscope.engine.mixture.results import Comparison
+from mixscope.engine.tables import Selection
 
 
 @pytest.fixture(scope="module")
@@ -143,3 +144,32 @@ def test_ranking_by_icl_reports_the_lowest_bic_too():
     assert (analysis.selected.k, analysis.comparison.best("bic").candidate.k) == (1, 2)
     assert "lowest ICL" in analysis.view().verdict.text
     assert "The lowest BIC was that of EEE, K = 2" in write_up(analysis.view()).results
+
+
+def test_the_verdict_notes_what_the_test_for_k_found(clear):
+    def note(candidate, draws):
+        reasons = steps.run_k_test(clear, candidate, draws).view(candidate).verdict.reasons
+        return next(reason.text for reason in reasons if reason.code.startswith("test-"))
+
+    assert "favours K = 2 (p = 0.05, its floor)" in note(Candidate("EEE", 1), 19)
+    assert "too few draws" in note(Candidate("EEE", 1), 5)
+    assert "no need for K = 3" in note(Candidate("EEE", 2), 19)
+
+
+def test_components_with_no_gap_between_them_are_counted_as_one_hill():
+    X = groups((300, 300, 200), gap=2.5)[0]
+    X[600:, 1] += 30
+    view = analysed(X, k_values=(3,), families=("EII",)).view()
+    assert "would leave 2 groups" in view.verdict.reasons[0].text
+    assert view.traits[2] == "high b, high a"
+
+
+def test_limitations_follow_the_data():
+    X = groups()[0]
+    plain = " ".join(write_up(analysed(X).view()).limitations)
+    X[:, 0] = X[:, 0].round() + 1
+    awkward = analysed(X, selection=Selection(("a", "b"), {"a": "log"}))
+    for phrase in ("share the same values of a", "are not missing at random"):
+        assert phrase not in plain
+        assert phrase in " ".join(write_up(awkward.view()).limitations)
+    assert f"({np.sum(X[:, 0] <= 0)} cells)" in write_up(awkward.view()).methods
