@@ -48,13 +48,9 @@ def loadings_chart(
     loadings = projection.loadings[:, chosen]
     shown = np.sort(np.argsort(-np.abs(loadings).max(axis=1), kind="stable")[:MOST_COLUMNS])
     names, places = [safe(columns[index], 28) for index in shown], list(range(len(shown)))
-    x = {
-        "title": "Loading",
-        "range": [-1.05, 1.05],
-        "dtick": 1,
-        "zeroline": True,
-        "zerolinecolor": look.muted,
-    }
+    reach = 1.0 if np.abs(loadings).max() > 0.5 else 0.5
+    x = {"title": "Loading", "range": [-1.05 * reach, 1.05 * reach], "dtick": reach}
+    x |= {"zeroline": True, "zerolinecolor": look.muted}
     y = {"tickvals": places, "ticktext": names, "range": [len(shown) - 0.4, -0.6], "showgrid": False}
     y |= {"tickfont": {"color": look.ink}, "fixedrange": True}
     facets = Facets(len(chosen), panel_height=max(22 * len(shown), 214))

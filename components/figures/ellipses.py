@@ -9,6 +9,7 @@ from .chart import numbers
 from .theme import Group, Json, Look, label, safe, translucent
 
 COVERAGE = 0.95
+TIGHT = 0.05
 
 
 def known_components(parameters: Parameters) -> list[int]:
@@ -66,10 +67,15 @@ def ellipsoid_trace(mean: Floats, covariance: Floats, group: Group) -> Json:
     }
 
 
-def centre_label(mean: Floats, group: Group, look: Look) -> Json:
-    """The cluster's number at its mean, so that colour is never the only cue."""
-    box = {"bgcolor": translucent(look.surface, 0.88), "bordercolor": group.colour, "borderwidth": 1.5}
-    return label(look, f"<b>{group.tag}</b>", float(mean[0]), float(mean[1]), borderpad=2, width=15, **box)
+def centre_label(mean: Floats, covariance: Floats, extent: Floats, group: Group, look: Look) -> Json:
+    """The cluster's number, so that colour is never the only cue. `extent` is the plot's width and height."""
+    reach = np.sqrt(np.diag(covariance) * chdtri(2, 1 - COVERAGE))
+    box: Json = {"bgcolor": translucent(look.surface, 0.88), "bordercolor": group.colour, "borderwidth": 1.5}
+    # On a tight cluster the number would hide the rows, so it stands above them.
+    tight = bool(np.any(reach < TIGHT * extent))
+    box |= {"yanchor": "bottom", "yshift": 3} if tight else {}
+    x, y = float(mean[0]), float(mean[1] + tight * reach[1])
+    return label(look, f"<b>{group.tag}</b>", x, y, borderpad=1, width=16, **box)
 
 
 def _quiet(group: Group) -> Json:

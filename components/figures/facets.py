@@ -53,8 +53,15 @@ class Facets:
             y_axis: Json = y | {"title": y_title, "domain": down, "anchor": names["xaxis"]}
             result[axis_key("x", index)] = axis(look, **x_axis)
             result[axis_key("y", index)] = axis(look, **y_axis)
-            place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 2}
-            result["annotations"].append(label(look, safe(title, 40), across[0], down[1], **place))
+            place: Json = {
+                "xref": "paper",
+                "yref": "paper",
+                "xanchor": "left",
+                "yanchor": "bottom",
+                "yshift": 2,
+            }
+            place["bgcolor"] = look.surface  # on a narrow screen, a long heading ends under the next
+            result["annotations"].append(label(look, safe(title, 34), across[0], down[1], **place))
         return result
 
 

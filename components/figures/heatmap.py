@@ -10,6 +10,7 @@ from .chart import Chart, numbers
 from .tables.sheet import Field, Sheet
 from .theme import LIGHT, Group, Json, Look, axis, layout, safe
 
+MOST_TICKS = 26
 MOST_WRITTEN = 14  # rows or columns, beyond which the numbers would not fit their cells
 
 
@@ -40,8 +41,7 @@ def matrix_chart(
         **_shading(look, 1),
     }
     if max(values.shape) <= MOST_WRITTEN:
-        trace |= {"texttemplate": "%{text}", "textfont": {"size": 13 if values.shape[1] < 8 else 10}}
-        trace |= {"showscale": False}
+        trace |= {"texttemplate": "%{text}", "showscale": False}
     frame = layout(
         look,
         int(np.clip(90 + 36 * len(rows), 180, 640)),
@@ -77,21 +77,25 @@ def coclustering_heatmap(
         "hovertemplate": "%{y} and %{x}<br>together in <b>%{z}%</b> of refits<extra></extra>",
         **_shading(look, 100),
     }
-    trace["colorbar"] |= {"ticksuffix": "%"}
+    trace["colorbar"] |= {"ticksuffix": "%", "orientation": "h", "y": 1.01, "yanchor": "bottom", "len": 0.5}
     starts = np.flatnonzero(np.diff(labels, prepend=-1))
     blocks = list(zip(starts - 0.5, [*(starts[1:] - 0.5), len(labels) - 0.5], labels[starts], strict=True))
-    middles = [float(start + end) / 2 for start, end, _ in blocks]
+    ticks: dict[float, Group] = {}
+    for start, end, index in blocks:
+        middle = float(start + end) / 2
+        if middle - max(ticks, default=-np.inf) > len(labels) / MOST_TICKS:
+            ticks[middle] = groups[index]
     square = {"type": "category", "constrain": "domain", "ticklabelstandoff": 10}
     frame = layout(
         look,
         540,
-        xaxis=_named(look, "", middles, [groups[index].tag for *_, index in blocks]) | square,
-        yaxis=_named(look, "", middles, [safe(groups[index].title, 22) for *_, index in blocks]) | square,
+        xaxis=_named(look, "", list(ticks), [safe(group.tag, 8) for group in ticks.values()]) | square,
+        yaxis=_named(look, "", list(ticks), [safe(group.title, 20) for group in ticks.values()]) | square,
         shapes=[bar for start, end, index in blocks for bar in _edge_bars(start, end, groups[index])],
         margin={"l": 56, "r": 16, "t": 24, "b": 40},
     )
-    frame["xaxis"] |= {"constraintoward": "right", "tickangle": 0}
-    frame["yaxis"] |= {"autorange": "reversed", "scaleanchor": "x"}
+    frame["xaxis"]["tickangle"] = 0
+    frame["yaxis"] |= {"autorange": "reversed", "scaleanchor": "x", "constraintoward": "top"}
     reading = (
         "Each cell is the share of refits that put two rows together. Solid blocks on the diagonal are "
         "clusters that persist; colour between blocks shows rows that change partners."
@@ -116,5 +120,6 @@ def _shading(look: Look, top: float) -> Json:
 
 
 def _named(look: Look, title: str, places: Sequence[float], names: Sequence[str]) -> Json:
-    ticks = {"tickvals": list(places), "ticktext": list(names), "ticks": "", "tickfont": {"color": look.ink}}
+    font = {"color": look.ink, "size": 12 if len(names) <= 30 else 9}
+    ticks = {"tickvals": list(places), "ticktext": list(names), "ticks": "", "tickfont": font}
     return axis(look, safe(title, 60), showgrid=False, **ticks)

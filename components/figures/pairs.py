@@ -50,7 +50,7 @@ def pairs_chart(view: View, columns: Sequence[int] = (), *, look: Look = LIGHT) 
         chart = scatter_chart(
             values, plotted.points, shown, axes=titles, clusters=clusters_of(view), look=look
         )
-        return replace(chart, name="pairs", title="Clusters in the columns' own scales", note=note)
+        return replace(chart, name="pairs", title="Pair of columns", note=note)
 
     groups = [outline_group(group, plotted.points, look) for group in clusters_of(view)]
     drawn, known = sample_by_group(plotted.points.labels, most), known_components(shown)

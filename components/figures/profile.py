@@ -55,7 +55,10 @@ def profile_chart(view: View, *, standardised: bool = True, look: Look = LIGHT) 
     x = axis(
         look, tickvals=list(range(0, p, step)), ticktext=names[::step], range=[-0.5, p - 0.5], showgrid=False
     )
-    x |= {"tickfont": {"color": look.ink, "size": 12 if p <= 20 else 10}, "autotickangles": [0, -35, -90]}
+    x |= {
+        "tickfont": {"color": look.ink, "size": 12 if p <= 20 else 10},
+        "autotickangles": [0, -35] if p <= 10 else [0, -90],
+    }
     y = axis(look, "Standard deviations from the mean" if standardised else "Value as fitted")
     y |= {"zeroline": standardised, "zerolinecolor": look.rule}
     reach = max(FARTHEST_SHOWN, float(np.nanmax(np.abs(means), initial=0)) + 1)

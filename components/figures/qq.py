@@ -31,6 +31,7 @@ def qq_chart(view: View, *, across: int = 3, look: Look = LIGHT) -> Chart:
     for panel, plot in enumerate(plots):
         traces = point_traces(places, points, [own[panels[own] == panel] for own in members], look, size=5.5)
         traces = [trace | {"showlegend": trace["name"] not in in_legend} for trace in traces]
+        traces = [trace | {"cliponaxis": False} if trace["type"] == "scatter" else trace for trace in traces]
         in_legend |= {trace["name"] for trace in traces}
         data += [trace | on_panel(panel) for trace in (*_reference(plot, look), *traces)]
     titles = [

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ...engine.arrays import Floats
 from ...engine.mixture.model import Parameters
 from .chart import Chart, sentences
@@ -34,13 +36,15 @@ def scatter_chart(
     if parameters is not None:
         clusters = clusters or cluster_groups(parameters.k)
         outlines = []
+        places = np.vstack([coordinates, parameters.means])
+        extent = np.fmax.reduce(places) - np.fmin.reduce(places)
         for index in known_components(parameters):
             mean, covariance = parameters.means[index], parameters.covariances[index]
             group = outline_group(clusters[index], points, look)
             trace = (ellipsoid_trace if solid else ellipse_trace)(mean, covariance, group)
             outlines.append(trace | {"showlegend": not len(coordinates)})
             if not solid:
-                frame["annotations"].append(centre_label(mean, group, look))
+                frame["annotations"].append(centre_label(mean, covariance, extent, group, look))
         data += outlines
         reading = "Each outline holds 95% of a component."
     if points.uncertainty is not None:

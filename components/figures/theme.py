@@ -155,7 +155,13 @@ def layout(look: Look, height: int = 420, **settings: Any) -> Json:
 
 def legend_above(look: Look) -> Json:
     place = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-    return {**place, "font": {"color": look.ink}, "itemsizing": "constant", "maxheight": 90}
+    return {
+        **place,
+        "font": {"color": look.ink},
+        "itemsizing": "constant",
+        "maxheight": 105,
+        "tracegroupgap": 0,
+    }
 
 
 def label(look: Look, text: str, x: float, y: float, **settings: Any) -> Json:

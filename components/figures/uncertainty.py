@@ -42,7 +42,8 @@ def uncertainty_by_cluster_chart(view: View, *, across: int = 3, look: Look = LI
     shown = [index for index in range(len(counts)) if counts[index].any() and index not in view.withheld]
     facets = Facets(max(len(shown), 1), across, panel_height=190 if len(shown) <= across else 110)
     titles = [f"{groups[index].title} ({counts[index].sum():,})" for index in shown]
-    frame = facets.layout(look, titles, *_axes(edges, int(counts.max())), bargap=0.08)
+    x, y = _axes(edges, int(counts.max()))
+    frame = facets.layout(look, titles, x | {"tickvals": [0, DOUBTFUL, 0.5, 0.8]}, y, bargap=0.08)
     data = [
         _bars(edges, counts[index], groups[index].colour) | on_panel(panel)
         for panel, index in enumerate(shown)

@@ -8,12 +8,14 @@ from scipy import stats
 from mixscope.components.figures.directions import eigenvalues_chart, loadings_chart
 from mixscope.components.figures.ellipses import ellipse_trace, ellipsoid_trace
 from mixscope.components.figures.pairs import pairs_chart, telling_columns
-from mixscope.components.figures.points import selected_rows
+from mixscope.components.figures.points import Points, selected_rows
 from mixscope.components.figures.profile import profile_chart
 from mixscope.components.figures.projection import projection_chart
 from mixscope.components.figures.qq import qq_chart
+from mixscope.components.figures.scatter import scatter_chart
 from mixscope.components.figures.tables.rows import selected_sheet
 from mixscope.components.figures.theme import GREY, Look, cluster_colour, cluster_groups
+from mixscope.engine.mixture.model import Parameters
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -157,3 +159,13 @@ def test_eigenvalues_and_loadings_follow_the_chosen_directions():
     assert [colour == Look().accent for colour in bars["marker"]["color"]] == [True, False, True]
     drawn = [trace["x"] for trace in loadings_chart(projection, "abc", (2, 0, 7)).data]
     assert pytest.approx(projection.loadings[:, [2, 0]], abs=1e-5) == np.array(drawn).T
+
+
+def test_a_clusters_number_does_not_hide_a_tight_cluster():
+    parameters = Parameters(
+        np.array([0.9, 0.1]), np.array([[0.0, 0], [9, 9]]), np.array([np.eye(2), 1e-4 * np.eye(2)])
+    )
+    points = Points(np.array([0, 1]), cluster_groups(2))
+    wide, tight = scatter_chart(parameters.means, points, parameters).layout["annotations"]
+    assert (wide["x"], wide["y"]) == (0, 0)
+    assert (tight["y"] > 9, tight["yanchor"]) == (True, "bottom")
