@@ -1,7 +1,6 @@
 """My analyses: the list, and renaming, duplicating and deleting one, from the list or from its own page."""
 
 import time
-from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, State, ctx, dcc, html
@@ -32,8 +31,11 @@ def layout(workspace: Workspace) -> Component | None:
     )
 
 
-def action_id(action: str, ref: str) -> dict[str, str]:
-    return {"manage": action, "ref": ref}
+def action(kind: str, ref: str, name: str) -> Component:
+    """The small button for one of `ACTIONS`."""
+    label, drawing = ACTIONS[kind]
+    names = {"title": label, **aria_label(f"{label} {name}")}
+    return html.Button(icon(drawing), id={"manage": kind, "ref": ref}, className="icon-button", **names)
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -96,17 +98,11 @@ def _row(entry: Entry, home: str) -> Component:
     if entry.shares:
         facts.append("shared")
     link = dcc.Link(entry.name, href=f"{home}analysis/{entry.id}")
-    buttons = [_action(action, entry) for action in ACTIONS]
+    buttons = [action(kind, entry.id, entry.name) for kind in ACTIONS]
     outcome = html.Span(STATES.get(entry.state, entry.winner), className=f"pill {entry.state}")
     return html.Li(
         [html.Div([link, note(" · ".join(facts))]), outcome, html.Div(buttons, className="actions")]
     )
-
-
-def _action(action: str, entry: Entry) -> Any:
-    label, drawing = ACTIONS[action]
-    names = {"title": label, **aria_label(f"{label} {entry.name}")}
-    return html.Button(icon(drawing), id=action_id(action, entry.id), className="icon-button", **names)
 
 
 def _age(moment: float) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import ALL, Dash, html, set_props
 from dash.development.base_component import Component
 
@@ -34,7 +33,7 @@ from . import (
     verdict,
 )
 from .scene import HERE, Scene, candidate_key
-from .widgets import aria_label, button, card, icon, message, stack
+from .widgets import aria_label, button, card, message, stack
 
 
 @dataclass(frozen=True)
@@ -133,25 +132,20 @@ def _facts(scene: Scene) -> Component:
 
 
 def _heading(scene: Scene, ready: bool) -> Component:
+    access = scene.access
     standing = [verdict.pill(scene), _facts(scene), progress.strip(scene)] if ready else [_facts(scene)]
     actions = [button("Download", "download-open", "download")] if ready else []
-    if ready and scene.access.can_edit:
-        actions += [button("Share", "share-open", "share"), _more(scene)]
-    words = html.Div([html.H1(scene.access.name), html.Div(standing, id="standing")])
+    if ready and access.can_edit:
+        actions = [
+            button("Settings", {"change-settings": "heading"}, "settings"),
+            button("Score a file", "score-open", "file"),
+            *actions,
+            button("Share", "share-open", "share", primary=True),
+        ]
+    rename = library.action("rename", access.ref, access.name) if access.can_edit else None
+    title = html.Div([html.H1(access.name), rename], className="title")
+    words = html.Div([title, html.Div(standing, id="standing")])
     return html.Div([words, html.Div(actions, className="actions")], className="page-heading")
-
-
-def _more(scene: Scene) -> Any:
-    items = [
-        dmc.MenuItem(label, id=id, leftSection=icon(drawing))
-        for label, id, drawing in (
-            ("Change settings and fit again", {"change-settings": "menu"}, "settings"),
-            ("Score a new file", "score-open", "file"),
-            ("Rename", library.action_id("rename", scene.ref), "edit"),
-        )
-    ]
-    target = dmc.MenuTarget(dmc.Button("More", variant="default", rightSection=icon("down")))
-    return dmc.Menu([target, dmc.MenuDropdown(items)], position="bottom-end", shadow="md")
 
 
 def _tabs(scene: Scene, open_tab: str) -> Component:

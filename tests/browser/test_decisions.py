@@ -78,8 +78,7 @@ def test_rows_download_and_a_new_file_is_scored(results):
     assert clusters_in(rows) == (GROUPS + 1).tolist()
     results.keyboard.press("Escape")
 
-    press(results, "More")
-    results.get_by_role("menuitem", name="Score a new file").click()
+    press(results, "Score a file")
     choose_file(results, as_file("length,width\n0.1,0.2\n15.5,2.5\n"))
     expect(dialog.get_by_role("alert")).to_contain_text("mass")
     choose_file(results, as_file("mass,width,length\n6.1,18.2,5.3\n0.1,0.2,0.3\n-3.1,2.2,16.4\n"))
@@ -97,7 +96,7 @@ def test_a_bundle_opens_elsewhere_and_can_be_renamed_duplicated_and_deleted(resu
 
     page.get_by_role("link", name="Analyses").click()
     names = page.locator("#library li a")
-    page.get_by_role("button", name="Rename").click()
+    page.locator("#library").get_by_role("button", name="Rename").click()
     page.get_by_role("textbox", name="Name").fill("Trees")
     page.keyboard.press("Enter")
     expect(names).to_have_text(["Trees"])
