@@ -8,22 +8,32 @@
       window.React.createElement("span", { className: "formula", dangerouslySetInnerHTML: { __html: markup } }),
   };
 
-  // Browsers ration changes to the address, so a drag writes it only when it pauses.
-  const pendingAddress = new Map();
+  // Browsers ration changes to the address, so it is written when a drag pauses, or before a link is followed.
+  const unwritten = new Map();
+  let pause;
+
   function writeAddress({ part, defaults }, values) {
-    const path = location.pathname;
-    clearTimeout(pendingAddress.get(part));
-    const write = () => {
-      if (location.pathname !== path) return;
-      const address = new URL(location.href);
-      for (const [name, usual] of defaults) {
-        if (values[name] === usual || values[name] === "") address.searchParams.delete(name);
-        else address.searchParams.set(name, values[name]);
-      }
-      history.replaceState(history.state, "", address);
-    };
-    pendingAddress.set(part, setTimeout(write, 120));
+    // An answer can arrive after its page was left. The page's own address is the one that it was drawn at.
+    const path = document.getElementById(`part-${part}`)?.closest("[data-address]").dataset.address;
+    for (const [name, usual] of defaults) {
+      const value = values[name] === usual ? "" : values[name];
+      unwritten.set(name, { path, value });
+    }
+    clearTimeout(pause);
+    pause = setTimeout(flushAddress, 120);
   }
+
+  function flushAddress() {
+    const address = new URL(location.href);
+    for (const [name, { path, value }] of unwritten) {
+      if (path !== address.pathname.replace(/\/+$/, "")) continue;
+      if (value === "") address.searchParams.delete(name);
+      else address.searchParams.set(name, value);
+    }
+    if (unwritten.size && address.href !== location.href) history.replaceState(history.state, "", address);
+    unwritten.clear();
+  }
+  document.addEventListener("click", flushAddress, true);
 
   window.dash_clientside = window.dash_clientside || {};
   window.dash_clientside.lessons = {
@@ -33,12 +43,9 @@
       for (const [name, value] of Object.entries(values)) {
         document.getElementById(`${setup.part}-${name}-shown`)?.setAttribute("data-value", value);
       }
-      if (Object.keys(values).every((name) => values[name] === sent[name])) {
-        if (busy) writeAddress(setup, values);
-        return;
-      }
       writeAddress(setup, values);
-      if (!busy) set(`${setup.part}-request`, { data: values });
+      const moved = Object.keys(values).some((name) => values[name] !== sent[name]);
+      if (moved && !busy) set(`${setup.part}-request`, { data: values });
     },
 
     remember(value, setup) {

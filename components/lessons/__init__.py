@@ -21,7 +21,9 @@ def page(path: str, query: Mapping[str, str]) -> Any:
     """The page at a path such as /learn/em, with its controls as the query sets them."""
     name = path.removeprefix("/learn").strip("/")
     if name == "simulator":
-        return learn_page(simulator.TITLE, simulator.IDEA, simulator.layout(query), experiment.layout(query))
+        return learn_page(
+            name, simulator.TITLE, simulator.IDEA, simulator.layout(query), experiment.layout(query)
+        )
     for lesson in LESSONS:
         if lesson.name == name:
             return lesson_page(lesson, LESSONS, query)

@@ -47,7 +47,7 @@ def draw(stage: Stage, x: float, y: float, weight: float, spread: float) -> Scen
         [str(index + 1), f"{w:.2f}", _small(density), _small(product), f"{posterior:.3f}", f"{distance:.2f}"]
         for index, (w, density, product, posterior, distance) in enumerate(columns)
     ]
-    header = ["Cluster", "Weight", "Density", "Product", "Posterior", "Distance"]
+    header = ["#", "Weight", "Density", "Product", "Posterior", "Distance"]
     first, second = (_small(product, latex=True) for product in products)
     worked = formula(rf"r_1 = \frac{{{first}}}{{{first} + {second}}} = {posteriors[0]:.3f}")
     says = f"The label is cluster {label + 1}, with probability {posteriors[label]:.3f}. "

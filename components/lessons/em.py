@@ -141,9 +141,9 @@ LESSON = Lesson(
                     "Start B levels off too, well below start A. EM sees only the slope under its feet.",
                 ),
                 Answer(
-                    "More EM steps will hardly improve it.",
-                    "That is all that convergence says. So Mixscope tries many starts for every candidate, "
-                    "and reports how many reached the best value.",
+                    "It is on a peak, perhaps a low one.",
+                    "Convergence says only that the ground is flat here. So Mixscope tries many starts for "
+                    "every candidate, and reports how many reached the best value.",
                     right=True,
                 ),
                 Answer("K is right.", "EM converges for a wrong K as well. Choosing K is lesson 3."),

@@ -21,7 +21,7 @@ from .controls import Choice, Number
 from .drawing import mixture_plane, signed
 from .lesson import Answer, Lesson, Part, Plot, Question, Scene, Stage
 
-DESIGN = Design(k=3, rows=300, separation=5.5, family="VEV", seed=1)
+DESIGN = Design(k=3, rows=300, separation=5.5, family="VEV", seed=2)
 CODES = {code: code for code in MULTIVARIATE}
 
 
@@ -103,6 +103,9 @@ def _family_bars(values: Sequence[float], chosen: str, title: str, look: Look) -
         list(CODES), values, x_title="", y_title=title, colours=colours, number_format=",.0f", look=look
     )
     chart.layout["bargap"] = 0.2
+    chart.layout["yaxis"]["tickformat"] = "~s"
+    if max(values) >= 1000:  # too wide for the bars
+        chart.data[0]["texttemplate"] = ""
     return chart
 
 

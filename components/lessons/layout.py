@@ -25,6 +25,7 @@ def lesson_page(lesson: Lesson, course: Sequence[Lesson], query: Mapping[str, st
     words = html.Div([html.P(prose(paragraph)) for paragraph in lesson.text], className="lesson-text")
     neighbours = [(other.name, other.title) for other in course] + [("simulator", "The simulator")]
     return learn_page(
+        lesson.name,
         lesson.title,
         f"Lesson {index + 1} of {len(course)} · {lesson.idea}",
         card(None, words, html.Div(formulas, className="lesson-formulas"), className="lesson-idea"),
@@ -41,9 +42,10 @@ def lesson_page(lesson: Lesson, course: Sequence[Lesson], query: Mapping[str, st
     )
 
 
-def learn_page(title: str, lead: str, *cards: Any) -> Any:
+def learn_page(name: str, title: str, lead: str, *cards: Any) -> Any:
     top = heading(title, lead, _link("", "All lessons", icon_name="book"))
-    return html.Div(stack(top, *cards), className="learn")
+    marks: dict[str, Any] = {"data-address": address(name)}
+    return html.Div(stack(top, *cards), className="learn", **marks)
 
 
 def part_card(part: Part, query: Mapping[str, str], *actions: Any) -> Any:
@@ -148,4 +150,4 @@ def _link(name: str, title: str, **style: Any) -> Any:
 
 def address(name: str) -> str:
     """Of a page under /learn/, with the server's path prefix."""
-    return str(get_relative_path(f"/learn/{name}"))  # type: ignore[no-untyped-call]
+    return str(get_relative_path(f"/learn/{name}"))

@@ -10,8 +10,9 @@ from scipy.special import ndtr
 
 from ...engine.arrays import Floats
 from ...engine.evidence.fitted import Fitted
+from ...engine.evidence.reasons import Case
 from ...engine.evidence.stability import ResamplingSettings, assess_stability
-from ...engine.evidence.verdict import Case, Level, Verdict, judge
+from ...engine.evidence.verdict import Level, Verdict, judge
 from ...engine.mixture.families import FAMILIES
 from ...engine.mixture.fitting import em_path
 from ...engine.mixture.model import Candidate, Parameters
@@ -158,7 +159,7 @@ def draw(stage: Stage, trap: str, strength: int) -> Scene:
     words = [html.B(f"{verdict.title}. "), verdict.text]
     detail = [
         message(words, TONES[verdict.level]),
-        html.Ul(doubts[:3], className="reasons") if doubts else None,
+        html.Ul(doubts[:3], className="lesson-doubts") if doubts else None,
     ]
     return Scene([plane, criteria], stats, says, html.Div(detail, className="worked"))
 

@@ -122,7 +122,7 @@ LESSON = Lesson(
     title="Fit against penalty",
     idea="A richer model never fits worse, so every parameter has a price.",
     text=(
-        r"Every new component can raise the log-likelihood $\ell$, so it cannot choose K. BIC charges "
+        r"Every new component can raise the log-likelihood $\ell$, so fit alone cannot choose K. BIC charges "
         r"$\ln \, n$ for each of a model’s $d$ parameters, and the lowest total wins. (mclust prints the "
         "negative.) Only differences count, and one under about 6 settles little.",
         "ICL adds a charge for every row whose cluster is in doubt. BIC asks how many Gaussians describe the "

@@ -66,18 +66,12 @@ def _truth_chart(simulation: Simulation, look: Look) -> Chart:
     points = Points(np.where(simulation.groups == OUTLIER, truth.k, simulation.groups), groups)
     if truth.p == 1:
         return density_chart(X[:, 0], points, truth, title="x1", clusters=groups, look=look)
-    if truth.p == 2:
-        return scatter_chart(X, points, truth, axes=("x1", "x2"), clusters=groups, same_scale=True, look=look)
-    projection = model_projection(truth, *moments(X, truth))
-    axes = ("Direction 1", "Direction 2")
-    return scatter_chart(
-        projection.coordinates(X, 2),
-        points,
-        first_plane(projection.parameters),
-        axes=axes,
-        clusters=groups,
-        look=look,
-    )
+    axes = ("x1", "x2")
+    if truth.p > 2:
+        projection = model_projection(truth, *moments(X, truth))
+        X, truth = projection.coordinates(X, 2), first_plane(projection.parameters)
+        axes = ("Direction 1", "Direction 2")
+    return scatter_chart(X, points, truth, axes=axes, clusters=groups, same_scale=True, look=look)
 
 
 def _slider(name: str, label: str, step: float = 1) -> Slider:

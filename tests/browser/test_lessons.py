@@ -9,6 +9,7 @@ from browser.driving import plotted, settle
 from playwright.sync_api import expect
 
 from mixscope.components.lessons import LESSONS
+from mixscope.components.server.routes import workspace_of
 from mixscope.engine.mixture.runner import ThreadRunner
 from mixscope.engine.simulator import Design, run_repeat
 
@@ -228,6 +229,15 @@ def test_a_student_needs_the_access_link_which_can_carry_a_lesson(serve, new_pag
     stranger.goto("/learn/em?start=B&step=30")
     expect(stranger.locator("#em-problem")).to_contain_text("needs its access link")
     expect(stranger.locator("#em-stats")).to_be_empty()
+
+
+def test_a_lesson_opened_while_the_engine_compiles_says_so_and_fills_by_itself(page, server, monkeypatch):
+    with monkeypatch.context() as compiling:
+        compiling.setattr(workspace_of(server.app), "kernels_ready", lambda: False)
+        page.goto("/learn/bayes?y=3.3")
+        expect(page.locator("#bayes-problem")).to_contain_text("compiling")
+    expect(stat(page, "bayes", "Probability of cluster 1")).to_have_text("0.846")
+    expect(page.locator("#bayes-problem")).to_be_empty()
 
 
 def test_every_page_is_accessible_and_fits_a_phone(new_page, server, check_accessibility):
