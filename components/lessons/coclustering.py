@@ -45,7 +45,6 @@ def draw_four_rows(stage: Stage, tallied: int) -> Scene:
     stats = {f"A with {name}": f"{share:.2f}" for name, share in zip(NAMES[1:], shares[0, 1:], strict=True)}
     says = f"A and B share a cluster in {round(shares[0, 1] * tallied)} of {counted(tallied, 'refit')}."
     chart = matrix_chart(shares, NAMES, NAMES, look=stage.look)
-    chart.data[0]["textfont"]["size"] = 18
     return Scene([chart], stats, says, table(["Refit", *NAMES, "Together"], rows, "Each refit’s labels"))
 
 
