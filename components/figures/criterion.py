@@ -84,13 +84,18 @@ def clicked_candidate(click: Json | None) -> Candidate | None:
     return None
 
 
+def best_of_each_k(ranked: Sequence[Fit]) -> list[Fit]:
+    """The first fit of each K, in the order given."""
+    leaders: dict[int, Fit] = {}
+    for fit in ranked:
+        leaders.setdefault(fit.candidate.k, fit)
+    return list(leaders.values())
+
+
 def _contenders_span(ranked: Sequence[Fit], shown: Fit, criterion: Criterion) -> float:
     """A frame that holds the five best models, the best of three values of K and the one shown, with room."""
     lowest = ranked[0].score(criterion)
-    best_of_k: dict[int, Fit] = {}
-    for fit in ranked:
-        best_of_k.setdefault(fit.candidate.k, fit)
-    contenders = [*ranked[:5], *list(best_of_k.values())[:3]]
+    contenders = [*ranked[:5], *best_of_each_k(ranked)[:3]]
     span = max(6 * (max(fit.score(criterion) for fit in contenders) - lowest), 100)
     families = {fit.candidate.family: fit.score(criterion) - lowest for fit in reversed(ranked)}
     # Half of the families too, if they are near enough for a gap of 6 to stay visible.

@@ -46,7 +46,7 @@ def projection_chart(
     idle = [index + 1 for index in chosen if index >= projection.informative]
     partial = len(plotted.rows) and np.isnan(view.rows.values(plotted.rows)).any()
     opening = (
-        "The directions in which the components differ most, in mean or spread: their best side."
+        "The directions in which the components differ most, in mean or spread, so it flatters them."
         if model
         else "The directions of most variance, which know nothing of the clusters."
     )

@@ -8,11 +8,11 @@ from ...engine.evidence.alternatives import CLOSE, best_other_k
 from ...engine.evidence.phrases import count_of
 from ...engine.mixture.families import FAMILIES
 from ...engine.mixture.results import Fit
-from ..figures.criterion import criterion_chart
+from ..figures.criterion import best_of_each_k, criterion_chart
 from ..figures.flow import flow_chart
 from ..figures.gap_split import gap_split_chart
 from ..figures.likelihood_ratio import likelihood_ratio_chart
-from ..figures.tables.candidates import candidates_sheet
+from ..figures.tables.candidates import best_first, candidates_sheet
 from ..figures.tables.sheet import Field, Sheet
 from .blocks import AuthorNote, Block, Facts, Heading
 from .methods import REASON_GAP
@@ -54,10 +54,8 @@ def choice_blocks(view: View) -> Iterator[Block]:
         reading = "The same chart, zoomed to the best models."
         yield replace(near, name=f"{near.name}-contenders", title="The contenders", reading=reading, note="")
 
-    leaders: dict[int, Fit] = {}
-    for fit in comparison.ranked(choice.criterion):
-        leaders.setdefault(fit.candidate.k, fit)
-    yield _scores(view, [leaders[k] for k in sorted(leaders)], "best-of-each-k", "The best model for each K")
+    leaders = sorted(best_of_each_k(comparison.ranked(choice.criterion)), key=lambda fit: fit.candidate.k)
+    yield _scores(view, leaders, "best-of-each-k", "The best model for each K")
 
     yield Heading("Close rivals")
     if rivals := view.rivals:
@@ -87,7 +85,7 @@ def choice_blocks(view: View) -> Iterator[Block]:
 
 def appendix_blocks(view: View) -> Iterator[Block]:
     comparison, criterion = view.analysis.comparison, view.analysis.choice.criterion
-    sound = sorted((fit for fit in comparison.fits if fit.ok), key=lambda fit: fit.score(criterion))
+    sound = [fit for fit in best_first(comparison, criterion) if fit.ok]
     sheet = candidates_sheet(comparison, criterion, view.candidate, sound)
     sheet = sheet.only(*SCORES, "starts_tried", "starts_at_best", "converged")
     same = (

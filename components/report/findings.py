@@ -40,8 +40,9 @@ def cluster_blocks(view: View) -> Iterator[Block]:
         return
     if analysis.p > 1:
         yield profile_chart(view)
-        yield pairs_chart(view)
     yield means_sheet(view)
+    if analysis.p > 1:
+        yield pairs_chart(view)
     if analysis.p > 1 and FAMILIES[view.candidate.family].is_diagonal:
         yield f"Family {view.candidate.family} holds all correlations within a component at zero."
     elif analysis.p > 1:

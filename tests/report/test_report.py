@@ -102,7 +102,8 @@ def test_the_words_follow_the_evidence():
 
     split = Report(steps.run_stability(one_group(), Candidate("VVV", 2)), Candidate("VVV", 2))
     assert "do not single it out" in split.sections["candidates"]
-    assert "did not come back" in split.text or "No cluster came back" in split.text
+    assert "clear" not in split.sections["verdict"].partition(".")[0]
+    assert f"Lowest BIC {one_group().winner}" in split.sections["candidates"]
 
     single = report_of(one_group)
     assert "No evidence of more than one group" in single.sections["verdict"]

@@ -18,7 +18,7 @@ def candidates_sheet(
 ) -> Sheet:
     """Every candidate, best first and failures last; or just these `fits`, in their order."""
     if fits is None:
-        fits = sorted(comparison.fits, key=lambda fit: fit.score(criterion) if fit.ok else math.inf)
+        fits = best_first(comparison, criterion)
     lowest = min((fit.score(criterion) for fit in comparison.fits if fit.ok), default=math.nan)
     name = criterion.upper()
 
@@ -56,3 +56,8 @@ def candidates_sheet(
     )
     marked = next((row for row, fit in enumerate(fits) if fit.candidate == selected), None)
     return Sheet("candidates", "Candidates", reading, columns, marked=marked)
+
+
+def best_first(comparison: Comparison, criterion: Criterion) -> list[Fit]:
+    """Failures come last. Scores are rounded, so that families which coincide keep the simplest first."""
+    return sorted(comparison.fits, key=lambda fit: round(fit.score(criterion), 6) if fit.ok else math.inf)
