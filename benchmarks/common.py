@@ -54,3 +54,24 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print("| " + " | ".join(header) + " |\n|" + "---|" * len(header), flush=True)
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def r_table(expression: str) -> Floats:
+    """A data set that R, mclust or MASS ships."""
+    code = f"data(list = c('diabetes', 'banknote', 'thyroid', 'acidity', 'GvHD', 'wdbc')); result <- unname(as.matrix({expression}))"
+    return np.array(run_r(code, np.zeros((1, 1))), dtype=float)
+
+
+def with_gaps(X: Floats, share: float, seed: int = 0) -> Floats:
+    X = np.where(np.random.default_rng(seed).random(X.shape) < share, np.nan, X)
+    return X[~np.isnan(X).all(axis=1)]
+
+
+CLASSICS = {
+    "faithful": "faithful",
+    "iris": "iris[, 1:4]",
+    "diabetes": "diabetes[, -1]",
+    "banknote": "banknote[, -1]",
+    "thyroid": "thyroid[, -1]",
+    "acidity": "acidity",
+}
