@@ -35,7 +35,7 @@ def steps():
 
 
 def main():
-    rows, options = [], {"host": "127.0.0.1", "threads_per_worker": 1, "dashboard_address": None}
+    rows, options = [], {"host": "127.0.0.1", "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, **options) as one, LocalCluster(n_workers=2, **options) as two:
         for name, step in steps():
             step(runner=(counting := CountingRunner()))

@@ -1,9 +1,11 @@
 """The files that an analysis gives: rows, candidates, report, bundle and a scored table."""
 
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from threading import Semaphore
 from types import MappingProxyType
 from typing import BinaryIO, Literal, cast
 
@@ -17,10 +19,11 @@ from ...engine.mixture.model import Candidate
 from ...engine.store.bundle import write_bundle
 from ...engine.store.disk import plain_disk_errors
 from ...engine.tables import write_csv, write_rows
-from .workspace import Workspace
+from .workspace import BusyError, Workspace
 
 CSV = "text/csv"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+LARGE_CELLS, WAIT_SECONDS = 500_000, 5
 TABLE_SUFFIXES = (".gz", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".sav", ".dta")
 
 
@@ -74,16 +77,21 @@ FILES: Mapping[str, tuple[str, Callable[[Order, BinaryIO], None]]] = MappingProx
 )
 
 
-def download(workspace: Workspace, ref: str, file: str) -> Response:
+def download(large_ones: Semaphore, workspace: Workspace, ref: str, file: str) -> Response:
     mimetype, write = FILES.get(file) or abort(404)
     name, chosen = workspace.access(ref).name, request.args.get("candidate")
     if not workspace.status(ref).searched:
         raise InputError("There are no results to download yet. Wait for the search to finish.")
+    if request.args.get("summary") and write not in (_candidates, _report):
+        raise InputError("This file holds the rows, so it cannot be summary only. Choose the report.")
+    table = workspace.analysis_for_summary(ref).table
     if file.startswith("scored"):
-        name = workspace.uploads.get(request.args.get("upload", "")).name
+        table = workspace.uploads.table(request.args.get("upload", ""))
+        name = table.name
+    cells = 0 if write is _candidates else table.n_rows * len(table.columns)
     order = Order(workspace, ref, parse_candidate(chosen) if chosen else None)
     # Written in full first, so that a failure gives a message and never half a file. It is gone once sent.
-    with plain_disk_errors():
+    with _turn(large_ones, cells), plain_disk_errors():
         content = cast(BinaryIO, tempfile.TemporaryFile(dir=workspace.scratch))  # noqa: SIM115
         try:
             write(order, content)
@@ -95,6 +103,19 @@ def download(workspace: Workspace, ref: str, file: str) -> Response:
     response = send_file(content, mimetype, as_attachment=True, download_name=f"{_stem(name)}-{file}")
     response.content_length = size
     return response
+
+
+@contextmanager
+def _turn(large_ones: Semaphore, cells: int) -> Iterator[None]:
+    if cells < LARGE_CELLS:
+        yield
+        return
+    if not large_ones.acquire(timeout=WAIT_SECONDS):
+        raise BusyError("The server is preparing other large downloads. Try again in a minute.")
+    try:
+        yield
+    finally:
+        large_ones.release()
 
 
 def _stem(name: str) -> str:

@@ -1,6 +1,8 @@
 """The Flask app: guards, the plain HTTP routes, and the dashboard on top."""
 
 import hashlib
+import threading
+from contextlib import nullcontext
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -18,6 +20,7 @@ from .visitors import AccessError
 from .workspace import Workspace
 
 MOST_CALLBACK_BYTES = 50_000_000
+LARGE_DOWNLOADS = 2  # each takes a request thread, and memory, for up to minutes
 NOTICE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -42,6 +45,7 @@ def create_server(settings: ServerSettings) -> Flask:
     try:
         app = _create_flask(workspace)
         create_dashboard(app, workspace, settings.path_prefix)
+        _put_pages_first(app, workspace)
     except BaseException:
         workspace.close()
         raise
@@ -74,13 +78,26 @@ def _create_flask(workspace: Workspace) -> Flask:
         ("/health", _health, ["GET"]),
         ("/api/upload", _upload, ["POST"]),
         ("/api/bundle", _bundle, ["POST"]),
-        ("/download/<ref>/<file>", download, ["GET"]),
+        ("/download/<ref>/<file>", partial(download, threading.Semaphore(LARGE_DOWNLOADS)), ["GET"]),
         ("/owner/<token>", _owner_link, ["GET", "POST"]),
     ):
         app.add_url_rule(rule, rule, partial(view, workspace), methods=methods)
     app.register_error_handler(InputError, partial(_refuse, workspace))
     app.register_error_handler(HTTPException, partial(_refuse, workspace))
     return app
+
+
+def _put_pages_first(app: Flask, workspace: Workspace) -> None:
+    """Fits give way to a callback that someone waits for, but not to one that a timer fired."""
+    endpoint = "/_dash-update-component"
+    dispatch = app.view_functions[endpoint]
+
+    def in_foreground() -> Any:
+        timed = b'.n_intervals"]' in request.get_data()
+        with nullcontext() if timed else workspace.foreground.drawing():
+            return dispatch()
+
+    app.view_functions[endpoint] = in_foreground
 
 
 def _health(workspace: Workspace) -> Any:

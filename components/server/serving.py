@@ -1,5 +1,6 @@
 """Running the app under waitress: in the foreground for the command, or on a thread for programs."""
 
+import gc
 import logging
 import os
 import signal
@@ -41,8 +42,11 @@ def serve(settings: ServerSettings) -> None:
     """Serve until Ctrl-C or SIGTERM. Running jobs are put back in the queue for the next start."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.setswitchinterval(SWITCH_SECONDS)
-    # Fits already take every core, and idle BLAS threads spin.
+    # Fits already take every core, and idle BLAS threads spin. The limit reaches loaded libraries only.
+    import scipy.linalg  # noqa: F401
+
     with threadpool_limits(1), running_server(settings) as server, suppress(KeyboardInterrupt):
+        gc.freeze()  # or each full collection would walk the loaded modules while a page waits
         print(_greeting(settings, server), flush=True)
         if settings.open_browser:
             # A text-mode browser would not return.

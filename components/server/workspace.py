@@ -77,6 +77,7 @@ class Workspace:
         self.sharing = Sharing(self._store.shares, settings, self.visitors, self._rights)
         self.data_dir, self.scratch = self._store.home.path, self._store.home.scratch
         self._live_fits = threading.Semaphore(limits.live_fits)
+        self.foreground = self._jobs.foreground
         self._jobs.start()
 
     def close(self) -> None:

@@ -74,7 +74,7 @@ class DaskRunner:
             import distributed
         except ImportError:
             raise InputError(
-                "A cluster needs Dask. Install it with: pip install 'mixscope[cluster]'"
+                "A cluster needs Dask. In Mixscope's folder, run: pip install '.[cluster]'"
             ) from None
         self.stop = stop or Stop()
         self.address, self._priority = address, priority

@@ -8,11 +8,12 @@ from functools import partial
 
 from ..errors import Cancelled, InputError
 from ..mixture.results import Progress
-from ..mixture.runner import Runner, ThreadRunner
+from ..mixture.runner import Runner
 from ..mixture.warmup import compile_kernels
 from ..store.errors import StoreError
 from ..store.store import Store
 from .cluster import DaskRunner
+from .courtesy import CourteousRunner, Foreground
 from .lanes import Job, lower_priority, next_job
 from .requests import Request, cost, follow_up, merge, perform
 from .status import JobStatus, State
@@ -42,6 +43,7 @@ class Jobs:
         self._turns: dict[str, float] = {}
         self._closing = False
         self.kernels_ready = threading.Event()
+        self.foreground = Foreground()
         self._recover()
 
     def start(self) -> None:
@@ -188,6 +190,7 @@ class Jobs:
         except Exception:
             log.exception("A job failed")
             message = "This failed because of a fault in Mixscope. The server's log has the details."
+        job.stop.set()  # after a failure, its other tasks may still be running
         with self._changed:
             del self._threads[job]
             if self._closing and state == "cancelled":
@@ -212,7 +215,7 @@ class Jobs:
     def _runner(self, job: Job) -> AbstractContextManager[Runner]:
         if self._cluster:
             return DaskRunner(self._cluster, job.stop, priority=-job.lane.niceness)
-        return nullcontext(ThreadRunner(stop=job.stop))
+        return nullcontext(CourteousRunner(self.foreground, job.stop))
 
     def _recover(self) -> None:
         change = self._index.change

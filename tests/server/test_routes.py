@@ -1,7 +1,7 @@
 import io
 import shutil
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import pandas as pd
 import pytest
@@ -40,6 +40,7 @@ def test_downloads_hold_the_rows_and_candidates_asked_for(serve):
     assert set(table_at(visitor, f"download/{ref}/rows.csv?candidate=EII,3")["cluster"]) == {1, 2, 3}
     assert list(table_at(visitor, f"download/{ref}/candidates.csv")["k"]) == [1, 2, 3]
     assert "not among the candidates" in visitor.get(f"download/{ref}/rows.csv?candidate=VVV,9").text
+    assert "cannot be summary only" in visitor.get(f"download/{ref}/analysis.mixscope?summary=1").text
     assert visitor.get(f"download/{ref}/index.sqlite").status_code == 404
 
 
@@ -121,6 +122,25 @@ def test_live_fits_are_limited_in_number_and_time(serve, monkeypatch):
         first.close()
         with pytest.raises(InputError, match=r"limit of 0\.05 seconds"), workspace.live_fit() as runner:
             wait_until(runner.stop.check)
+
+
+def test_large_downloads_are_limited_in_number(serve, monkeypatch):
+    monkeypatch.setattr("mixscope.components.server.routes.LARGE_DOWNLOADS", 0)
+    monkeypatch.setattr("mixscope.components.server.downloads.WAIT_SECONDS", 0)
+    visitor = Visitor(serve().url)
+    ref = fitted(visitor)
+    assert visitor.get(f"download/{ref}/rows.csv").ok
+    monkeypatch.setattr("mixscope.components.server.downloads.LARGE_CELLS", 100)
+    assert "other large downloads" in visitor.get(f"download/{ref}/rows.csv").text
+
+
+def test_fits_give_way_to_a_page_but_not_to_a_poll(serve, monkeypatch):
+    server, drawn = serve(), []
+    monkeypatch.setattr(workspace_of(server.app).foreground, "drawing", lambda: nullcontext(drawn.append(1)))
+    visitor = Visitor(server.url)
+    visitor.open("")
+    visitor.set("poll", "n_intervals", 0)
+    assert drawn == [1]
 
 
 def test_the_health_check_fails_when_the_data_folder_does(serve):
