@@ -55,8 +55,8 @@ def assert_same(one, other, where="analysis"):
             assert_same(getattr(one, field.name), getattr(other, field.name), f"{where}.{field.name}")
     elif isinstance(one, np.ndarray):
         np.testing.assert_array_equal(one, other, where, strict=True)
-    elif isinstance(one, pa.Array):
-        assert one.equals(other), where
+    elif isinstance(one, pa.Array | pa.ChunkedArray):
+        assert one.to_pylist() == other.to_pylist(), where
     elif isinstance(one, Mapping | tuple):
         assert type(one) is type(other), where
         items = [list(each.items() if isinstance(each, Mapping) else each) for each in (one, other)]
