@@ -14,6 +14,7 @@ from xml.parsers import expat
 
 from ..errors import InputError
 from ..wording import quoted
+from .grid import Content
 from .limits import MAX_BYTES, MAX_SHEET_CELLS, check_bytes, check_shape
 
 ZIP = b"PK\x03\x04"
@@ -27,13 +28,13 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>(?!</)'
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><(?:\w+:)?v>(\d+)')
 
 
-def unpacked(data: bytes) -> tuple[bytes, tuple[str, ...]]:
+def unpacked(data: Content) -> tuple[Content, tuple[str, ...]]:
     """The file inside a gzip, bzip2, xz or zip file, with any note. Anything else comes back as it is."""
     with _readable():
         for signature, opener in _STREAMS.items():
             if re.match(signature, data):
                 return _read_bounded(opener(io.BytesIO(data))), ()
-        if data.startswith(ZIP) and not _is_workbook(archive := zipfile.ZipFile(io.BytesIO(data))):
+        if data[:4] == ZIP and not _is_workbook(archive := zipfile.ZipFile(io.BytesIO(data))):
             members = [m for m in archive.infolist() if not m.is_dir() and "__MACOSX" not in m.filename]
             if not members or "[Content_Types].xml" in archive.namelist():
                 raise InputError("This file holds no table that can be read. Save the table as xlsx or CSV.")
@@ -65,10 +66,13 @@ def check_zipped_workbook(data: bytes) -> None:
 def _readable() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except (
         OSError,
         EOFError,
         RuntimeError,
+        ValueError,
         zlib.error,
         lzma.LZMAError,
         zipfile.BadZipFile,

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from ..arrays import Bools, Ints
 from ..errors import InputError
 from ..wording import counted, listed, named, quoted, row_numbers
-from .cells import Cells, cells_from, each_column, keep, spread_rows, take
+from .cells import Cells, each_column, joined, keep, sample_of
 from .grid import Grid
 from .layout import Layout, find_layout, unique_names
 from .limits import check_shape
@@ -73,9 +72,14 @@ def _number_style(grid: Grid, cells: list[Cells]) -> tuple[NumberStyle, bool]:
     options = grid.options
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark is “.” or “,”, not {quoted(options.decimal or '')}.")
-    rows = spread_rows(len(cells[0]), max(_DECIMAL_SAMPLE // len(cells), 10))
-    written = [take(column, rows) for j, column in enumerate(cells) if j not in grid.stored]
-    sample = pa.concat_arrays(written or [cells_from([])])
+    count = _DECIMAL_SAMPLE // len(cells)
+    sample = joined(
+        *(
+            sample_of(column, count) if count >= 10 else column[:10]
+            for j, column in enumerate(cells)
+            if j not in grid.stored
+        )
+    )
     evident = options.decimal or evident_decimal(sample)
     decimal = evident or "."
     if not evident and options.separator == ";" and any("," in text for text in sample.to_pylist()):
@@ -120,7 +124,7 @@ def _check_widths(grid: Grid, layout: Layout, body: Body, is_data: Bools) -> lis
         expected = written if unnamed and written < grid.usual_width else expected
     short = np.flatnonzero(is_data & (body.line_widths < min(grid.usual_width, expected)))
     wrong = np.flatnonzero(is_data & (body.line_widths > expected))
-    by_blanks = grid.options.separator == "space"
+    by_blanks = grid.options.separator in ("space", "aligned")
     if by_blanks:
         wrong = np.union1d(wrong, short)
     if len(wrong):

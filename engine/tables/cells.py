@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Ints
 
-# A `pyarrow.StringArray` without nulls: an empty cell is "".
+# Arrow strings without nulls: an empty cell is "". A long column stays in the blocks in which it was read,
+# as a ChunkedArray, since joining them all would double the memory.
 Cells: TypeAlias = Any
 Result = TypeVar("Result")
 _THREADED_ROWS = 20_000
@@ -36,6 +37,20 @@ def cells_from(texts: Sequence[str]) -> Cells:
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
+def joined(*parts: Cells) -> Cells:
+    """One contiguous array."""
+    blocks = [block for part in parts for block in getattr(part, "chunks", [part])]
+    return blocks[0] if len(blocks) == 1 else pa.concat_arrays(blocks or [cells_from([])])
+
+
+def sample_of(cells: Cells, count: int) -> Cells:
+    """About `count` cells, in ten runs from the top of the column to its foot."""
+    if len(cells) <= count:
+        return joined(cells)
+    run = max(count // 10, 1)
+    return joined(*(cells[start : start + run] for start in spread_rows(len(cells) - run + 1, 10).tolist()))
+
+
 def text_scalar(text: str) -> Any:
     return cells_from([text])[0]
 
@@ -50,11 +65,14 @@ def to_numpy(array: Any) -> NDArray[Any]:
     """A NumPy copy of an Arrow array of numbers or booleans that has no nulls."""
     if pa.types.is_boolean(array.type):
         return to_numpy(array.cast(pa.uint8())).view(bool)
-    return np.from_dlpack(array).copy()
+    blocks = [np.from_dlpack(block) for block in getattr(array, "chunks", [array]) if len(block)]
+    return np.concatenate(blocks) if blocks else np.zeros(0, str(array.type))
 
 
 def take(cells: Cells, rows: Ints) -> Cells:
-    return cells.take(to_arrow(np.asarray(rows, np.int64)))
+    rows = np.asarray(rows, np.int64)
+    first, last = (int(rows.min()), int(rows.max())) if len(rows) else (0, 0)
+    return joined(cells[first : last + 1]).take(to_arrow(rows - first))
 
 
 def keep(cells: Cells, mask: Bools) -> Cells:
@@ -63,11 +81,11 @@ def keep(cells: Cells, mask: Bools) -> Cells:
 
 def replace_where(cells: Cells, mask: Bools, replacements: Cells) -> Cells:
     """`replacements` holds one cell for each True in `mask`."""
-    return pc.replace_with_mask(cells, to_arrow(mask), replacements)
+    return pc.replace_with_mask(joined(cells), to_arrow(mask), joined(replacements))
 
 
 def trim(cells: Cells) -> Cells:
-    return pc.utf8_trim(cells, " \t\r\n\u00a0\u2009\u202f\u200b\u3000\ufeff")
+    return pc.utf8_trim(joined(cells), " \t\r\n\u00a0\u2009\u202f\u200b\u3000\ufeff")
 
 
 def lengths(cells: Cells) -> NDArray[np.int32]:
@@ -85,13 +103,14 @@ def is_among(cells: Cells, texts: Sequence[str]) -> Bools:
 
 def for_distinct(cells: Cells, test: Callable[[Cells], Bools]) -> Bools:
     """`test` of every cell, worked out once for each distinct text."""
-    encoded = cells.dictionary_encode()
+    encoded = joined(cells).dictionary_encode()
     passed = test(encoded.dictionary)
     return passed[to_numpy(encoded.indices)] if passed.any() else np.zeros(len(cells), bool)
 
 
 def text_bytes(cells: Cells) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Where each cell starts (n + 1 offsets, from 0), and all the cells' UTF-8 end to end."""
+    cells = joined(cells)
     _, offsets, data = cells.buffers()
     starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
     return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]

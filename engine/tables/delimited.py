@@ -12,10 +12,11 @@ import pyarrow.csv
 from ..arrays import Ints
 from ..errors import InputError
 from ..wording import counted, quoted
-from .cells import Cells, cells_from, each_column, keep, matches, take
-from .grid import Grid
+from .cells import Cells, cells_from, joined, keep, matches, take
+from .grid import Content, Grid
 from .limits import MAX_ROWS, check_shape
 from .separators import (
+    ALIGNED,
     NO_SEPARATOR,
     choose_separator,
     sample_lines,
@@ -26,10 +27,10 @@ from .separators import (
 )
 from .table import ReadOptions
 
-ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252")
+ENCODINGS = ("utf_8", "utf_16", "cp1252")
 NOT_A_TABLE = (
     "This is not a table in a format that can be read. Use CSV, TSV or other delimited text, xlsx, xls, ods, "
-    "Parquet, SPSS or Stata. If it is text, set its encoding."
+    "Parquet, SPSS or Stata. If it is text, set its encoding, such as utf-16-le or cp1250."
 )
 _DOCUMENT = re.compile(rb'%PDF|\{\\rtf|\s*<(?:!doctype|html|table|\?xml)|[\s\[]*\{\s*"', re.IGNORECASE)
 _BLOCK_BYTES = 1 << 20
@@ -37,7 +38,7 @@ _LONGEST_ROW_MB = 8
 _TITLE_LINES = 1000
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> Grid:
+def read_delimited(data: Content, options: ReadOptions) -> Grid:
     data, encoding = _as_utf8(data, options.encoding)
     start = data[:10_000]
     if len(re.findall(rb"[\x00-\x08\x0e-\x19]", start)) > len(start) / 50 or _DOCUMENT.match(start):
@@ -50,38 +51,47 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
         return Grid([], options)
     if separator is None:
         separator = choose_separator(lines)
+    if options.separator is None and not separator and (inner := _unwrapped(data, lines)):
+        return read_delimited(inner, replace(options, encoding="utf_8"))
     rows = split_lines(lines, separator)
     width = usual_width(rows)
     check_shape(0, width)
 
     if separator == " ":
         data = _single_spaced(data)
+    elif separator == ALIGNED:
+        data = re.sub(rb"[ \t]{2,}", b"\t", re.sub(rb"(?m)^[ \t]+", b"", data))
     elif separator and any(re.search(rf'(?:^|{re.escape(separator)}) +"[^"]', line) for line in lines):
         # Arrow takes a quote for text unless it opens the cell.
         edge = re.escape(separator.encode())
         data = re.sub(rb'(?<![^\r\n%b]) *("(?:[^"]|"")*")' % edge, rb"\1", data)
-    columns, widths, notes = _split(data, separator, width)
+    columns, widths, notes = _split(data, separator.replace(ALIGNED, "\t"), width)
     if encoding != "utf_8" and options.encoding is None:
         notes.append(f"The text was read as {encoding}. If letters look wrong, set the encoding.")
     options = replace(options, separator=separator_option(separator), encoding=encoding)
     return Grid(columns, options, tuple(notes), line_widths=widths, usual_width=width)
 
 
-def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+def _as_utf8(data: Content, encoding: str | None) -> tuple[Content, str]:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        sample = data[:_BLOCK_BYTES] if data.isascii() else data
-        # Tables are full of digits and punctuation, which its measure of "mess" would hold against them.
+        sample = data[: _BLOCK_BYTES if np.frombuffer(data, np.uint8).max(initial=0) < 128 else None]
+        # Its measure of "mess" suits prose and misjudges tables, so it gets next to nothing to measure.
         best = from_bytes(
-            sample, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False
+            sample,
+            steps=1,
+            chunk_size=1,
+            threshold=10,
+            cp_isolation=list(ENCODINGS),
+            preemptive_behaviour=False,
         ).best()
         if best is None:
             raise InputError(NOT_A_TABLE)
         if (encoding := best.encoding) == "utf_8":
-            return data.removeprefix(codecs.BOM_UTF8), encoding
+            return data[3:] if data[:3] == codecs.BOM_UTF8 else data, encoding
     try:
-        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
+        return str(data, encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
     except LookupError:
         raise InputError(
             f"There is no encoding {quoted(encoding)}. Try utf-8, utf-16, cp1252, cp1250 or shift_jis."
@@ -90,7 +100,16 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(f"The file is not valid {encoding} text. Choose another encoding.") from None
 
 
-def _single_spaced(data: bytes) -> bytes:
+def _unwrapped(data: Content, lines: list[str]) -> bytes | None:
+    """A spreadsheet that opened a table as one column saves each whole line in quotes."""
+    if not all(len(line) > 2 and line[0] == line[-1] == '"' for line in lines):
+        return None
+    if not choose_separator([line[1:-1].replace('""', '"') for line in lines]):
+        return None
+    return re.sub(rb'(?<![^\r\n])"|"(?![^\r\n])', b"", data).replace(b'""', b'"')
+
+
+def _single_spaced(data: Content) -> bytes:
     """Each run of blanks between two cells becomes one space; quoted text is left alone."""
     pieces, start = [], 0
     while start < len(data):
@@ -107,8 +126,8 @@ def _single_spaced(data: bytes) -> bytes:
     return b"".join(pieces)
 
 
-def _split(data: bytes, separator: str, width: int) -> tuple[list[Cells], Ints, list[str]]:
-    n_lines, has_quotes = _count_lines(data), b'"' in data
+def _split(data: Content, separator: str, width: int) -> tuple[list[Cells], Ints, list[str]]:
+    n_lines, has_quotes = _count_lines(data), data.find(b'"') >= 0
     # Quoted line breaks make the count of lines only an upper bound on the rows.
     may_fit = has_quotes and n_lines < 2 * MAX_ROWS
     check_shape(min(n_lines - _TITLE_LINES, MAX_ROWS if may_fit else n_lines), width)
@@ -123,7 +142,7 @@ def _split(data: bytes, separator: str, width: int) -> tuple[list[Cells], Ints, 
         # Only a single thread can tell the numbers of the lines that it sets by.
         block_size = _BLOCK_BYTES * (1 if regular else _LONGEST_ROW_MB)
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(data if n_lines else data + b"\n"),
+            pa.BufferReader(data if n_lines else data[:] + b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=regular, block_size=block_size),
             pyarrow.csv.ParseOptions(
                 delimiter=separator or NO_SEPARATOR,
@@ -146,22 +165,17 @@ def _split(data: bytes, separator: str, width: int) -> tuple[list[Cells], Ints, 
             "The text cannot be split into rows: a quotation mark is never closed, or one row is longer "
             f"than {_LONGEST_ROW_MB} MB. Correct the file, or save it again as CSV."
         ) from error
-
-    def join_blocks(j: int) -> None:
-        columns[j] = pa.concat_arrays(columns[j].chunks or [cells_from([])])
-
-    each_column(join_blocks, width, n_lines)
     widths = np.full(len(columns[0]) + len(odd), width)
     notes = _restore_lines(columns, widths, odd, separator) if odd else []
-    if has_quotes and len(widths) <= n_lines - data.endswith((b"\n", b"\r")):
+    if has_quotes and len(widths) <= n_lines - (data[-1] in b"\n\r"):
         _check_quotes(columns, separator, width)
     return columns, widths, notes
 
 
-def _count_lines(data: bytes) -> int:
+def _count_lines(data: Content) -> int:
     codes = np.frombuffer(data, np.uint8)
     blocks = np.split(codes, range(0, len(codes), 1 << 18))
-    ends = [end for end in b"\n\r" if end in data]
+    ends = [end for end in b"\n\r" if data.find(bytes([end])) >= 0]
     return max((sum(int(np.count_nonzero(block == end)) for block in blocks) for end in ends), default=0)
 
 
@@ -187,7 +201,7 @@ def _restore_lines(columns: list[Cells], widths: Ints, odd: dict[int, str], sepa
     columns += [take(cells_from([""]), np.zeros(len(columns[0]), np.int64))] * (widths.max() - width)
     for j, column in enumerate(columns):
         restored = cells_from([row[j] if j < len(row) else "" for row in rows])
-        columns[j] = take(pa.concat_arrays([column, restored]), order)
+        columns[j] = take(joined(column, restored), order)
     return [f"Doubled tabs in {counted(squeezed, 'line')} were read as single tabs."] if squeezed else []
 
 

@@ -13,7 +13,18 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats
 from ..errors import InputError
-from .cells import Cells, cells_from, keep, matches, replace_where, take, text_bytes, text_scalar, to_arrow
+from .cells import (
+    Cells,
+    cells_from,
+    joined,
+    keep,
+    matches,
+    replace_where,
+    take,
+    text_bytes,
+    text_scalar,
+    to_arrow,
+)
 from .layout import unique_names
 from .matrix import Matrix
 from .table import Column, Table
@@ -101,7 +112,7 @@ def _write_csv(names: list[str], batches: Iterator[list[Any]], target: Target, i
 
 
 def _csv_cells(array: Any) -> Cells:
-    cells = array.cast(pa.string()).fill_null(text_scalar(""))
+    cells = joined(array).cast(pa.string()).fill_null(text_scalar(""))
     if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
         return cells
     formula = matches(cells, _FORMULA)

@@ -1,10 +1,15 @@
 """What every format is read into: a rectangle of text, in which the table has still to be found."""
 
 from dataclasses import dataclass, field
+from mmap import mmap
+from typing import TypeAlias
 
 from ..arrays import Ints
 from .cells import Cells
 from .table import ReadOptions
+
+# A file's bytes. A large file is mapped: copying it would take a fifth of the time to read it.
+Content: TypeAlias = bytes | mmap
 
 
 @dataclass(frozen=True, eq=False)

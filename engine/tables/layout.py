@@ -4,18 +4,21 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from ..arrays import Bools
 from ..errors import InputError
 from ..wording import counted, quoted
-from .cells import lengths, matches, trim
+from .cells import joined, lengths, matches, trim
 from .grid import Grid
 from .parsing import UNITS, Kind, classify
 
 _SAMPLE_CELLS = 5_000
 _LONGEST_PREAMBLE = 60
-_UNIT_CELL = re.compile(rf"[(\[].*[)\]]|units?:?|{UNITS}(?:\s?[/*·]\s?{UNITS})*|-", re.IGNORECASE)
+# A result beyond what an instrument can measure, such as <0.01.
+CENSORED = r"^\s*[<>≤≥]=?\s*[\d.,]+\s*$"
+_UNIT_CELL = re.compile(
+    rf"[(\[].*[)\]]|units?:?|{UNITS}|.*(?:[/*·]\s?|\bper ){UNITS}|.* per .*|-", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class _Head:
         count = min(max(_SAMPLE_CELLS // len(grid.columns), 40 if len(grid.columns) > 200 else 150), 300)
         self.rows = (start + np.flatnonzero(filled[start:]))[:count]
         self.grid, end = grid, self.rows[-1] + 1 if len(self.rows) else 0
-        block = pa.concat_arrays([column[:end] for column in grid.columns])
+        block = joined(*(column[:end] for column in grid.columns))
         kinds = classify(block, grid.options.missing_codes).reshape(len(grid.columns), end).T[self.rows]
         self.number, self.text, self.filled = kinds == Kind.NUMBER, kinds == Kind.TEXT, kinds != Kind.EMPTY
         self.after_blank = np.diff(self.rows, prepend=-1) > 1
@@ -61,10 +64,14 @@ class _Head:
         )
         if grid.line_widths is not None:
             widths = grid.line_widths[self.rows]
-            self.wide |= (widths == grid.usual_width - 1) & (self.text.sum(axis=1) == widths) & (widths > 1)
+            one_short = (widths == grid.usual_width - 1) & (self.text.sum(axis=1) == widths) & (widths > 1)
+            self.wide |= one_short
+            comment = matches(grid.columns[0][:end], "^#")[self.rows]
+            self.wide &= ~comment | (widths == grid.usual_width)
             if grid.options.separator == "space":
                 self.wide &= widths <= grid.usual_width
-        self.wordy: Bools = self.wide & (self.words > self.numbers)
+        censored = matches(block, CENSORED).reshape(len(grid.columns), end).T[self.rows]
+        self.wordy: Bools = self.wide & (self.words > self.numbers) & (censored.sum(axis=1) < self.words)
 
     def texts(self, i: int) -> list[str]:
         return row_texts(self.grid, int(self.rows[i]))
@@ -139,7 +146,7 @@ def _header_and_first_row(head: _Head) -> tuple[int | None, int]:
         start and not head.after_blank[start] and (head.wide[start - 1] or _is_sparse_data(head, start - 1))
     ):
         start -= 1
-    if start and _is_short_header(head, start - 1):
+    if start and not head.after_blank[start] and _is_incomplete_header(head, start - 1):
         return start - 1, start
     return None, start
 
@@ -148,12 +155,15 @@ def _is_sparse_data(head: _Head, i: int) -> bool:
     return bool(head.numbers[i] and not head.words[i])
 
 
-def _is_short_header(head: _Head, i: int) -> bool:
-    """Several names right above rows with more cells: the rows are at fault, and are not headerless."""
-    widths, words = head.grid.line_widths, head.text[i].sum()
-    if widths is None or head.after_blank[i + 1] or widths[head.rows[i]] != words:
+def _is_incomplete_header(head: _Head, i: int) -> bool:
+    """Names for only some of the columns, right above rows that would otherwise have no header."""
+    if head.texts(i)[0].startswith(("#", "@")):
         return False
-    return bool(words == head.grid.usual_width - 1 or (words > 1 and head.grid.options.separator != "space"))
+    if _has_row_names(head.grid, int(head.rows[i])):
+        return True
+    # A title also falls into several cells where blanks separate them.
+    is_sentence = head.grid.options.separator == "space"
+    return bool(head.text[i].sum() > 1 and not head.number[i].any() and not is_sentence)
 
 
 def _best_header(head: _Head, wordy: list[int]) -> int:

@@ -19,8 +19,7 @@ from .cells import (
     keep,
     lengths,
     matches,
-    spread_rows,
-    take,
+    sample_of,
     text_bytes,
     to_numpy,
     trim,
@@ -97,6 +96,7 @@ def classify(cells: Cells, missing_codes: tuple[str, ...] = ()) -> NDArray[np.in
     kinds = np.full(len(cells), Kind.TEXT, np.int8)
     kinds[_is_missing(cells, (*_MISSING_AMONG_NUMBERS, *missing_codes))] = Kind.MISSING
     kinds[matches(_respelled(cells), f"{_WITH_POINT}|{_WITH_COMMA}")] = Kind.NUMBER
+    kinds[is_among(cells, ["Na"])] = Kind.TEXT  # sodium
     kinds[lengths(cells) == 0] = Kind.EMPTY
     return kinds
 
@@ -132,7 +132,7 @@ def _parse_mixed(cells: Cells, style: NumberStyle) -> Parsed:
     filled = keep(cells, present)
     numbers, ambiguous, unit = _plain_numbers(filled, style), None, ""
     if numbers is None:
-        sample = take(filled, spread_rows(len(filled), _SAMPLE))
+        sample = sample_of(filled, _SAMPLE)
         unit = _written_unit(sample)
         kinds = classify(_without(sample, unit))
         # Titles and footnotes can outnumber the numbers of a short column.
@@ -173,7 +173,7 @@ def _plain_numbers(cells: Cells, style: NumberStyle) -> Floats | None:
         cells = pc.replace_substring(cells, ",", ".")
     try:
         # A cast is slow to fail on many cells, so a sample goes first.
-        take(cells, spread_rows(len(cells), _SAMPLE)).cast(pa.float64())
+        sample_of(cells, _SAMPLE).cast(pa.float64())
         return to_numpy(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None

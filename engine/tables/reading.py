@@ -1,5 +1,6 @@
 """The ways in: a file, pasted text or a data frame. A file's format is told by its content, not its name."""
 
+import mmap
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +11,12 @@ from ..wording import quoted
 from .archives import ZIP, check_zipped_workbook, unpacked
 from .assembly import assemble
 from .delimited import read_delimited
-from .grid import Grid
+from .grid import Content, Grid
 from .limits import MAX_BYTES, check_bytes
 from .table import ReadOptions, Table
 from .typed import frame_grid, read_parquet, read_statistical
 
+_MAPPED_BYTES = 20_000_000
 _XLS = b"\xd0\xcf\x11\xe0"
 _STATA = rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"
 
@@ -23,7 +25,7 @@ def read_table(path: Path | str, options: ReadOptions | None = None, name: str |
     """Read the table in a file. `name` is what messages call it; the default is the file's name."""
     path = Path(path)
     name = name or path.name
-    return assemble(_grid(_file_bytes(path, name), options or ReadOptions()), name)
+    return assemble(_grid(_content(path, name), options or ReadOptions()), name)
 
 
 def table_from_text(text: str, options: ReadOptions | None = None, name: str = "Pasted table") -> Table:
@@ -38,10 +40,12 @@ def table_from_frame(frame: Any, name: str = "Data") -> Table:
     return assemble(frame_grid(frame, ReadOptions()), name)
 
 
-def _file_bytes(path: Path, name: str) -> bytes:
+def _content(path: Path, name: str) -> Content:
     try:
         check_bytes(size := path.stat().st_size)
         with path.open("rb") as file:
+            if size > _MAPPED_BYTES:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             data = file.read(size or MAX_BYTES + 1)  # A pipe has no size.
     except OSError as error:
         raise InputError(f"{quoted(name)} cannot be opened: {error.strerror}. Check the path.") from error
@@ -49,20 +53,21 @@ def _file_bytes(path: Path, name: str) -> bytes:
     return data
 
 
-def _grid(data: bytes, options: ReadOptions) -> Grid:
+def _grid(data: Content, options: ReadOptions) -> Grid:
     data, notes = unpacked(data)
-    if data.startswith((ZIP, _XLS)):
+    start = data[:1000]
+    if start.startswith((ZIP, _XLS)):
         from .workbooks import read_workbook
 
-        if data.startswith(ZIP):
-            check_zipped_workbook(data)
-        grid = read_workbook(data, options)
-    elif data.startswith(b"PAR1") and b"\0" in data:
-        grid = read_parquet(data, options)
-    elif data.startswith((b"$FL2", b"$FL3")):
-        grid = read_statistical(data, options, "SPSS")
-    elif re.match(_STATA, data):
-        grid = read_statistical(data, options, "Stata")
+        if start.startswith(ZIP):
+            check_zipped_workbook(data[:])
+        grid = read_workbook(data[:], options)
+    elif start.startswith(b"PAR1") and b"\0" in start:
+        grid = read_parquet(data[:], options)
+    elif start.startswith((b"$FL2", b"$FL3")):
+        grid = read_statistical(data[:], options, "SPSS")
+    elif re.match(_STATA, start):
+        grid = read_statistical(data[:], options, "Stata")
     else:
         grid = read_delimited(data, options)
     return replace(grid, notes=notes + grid.notes)

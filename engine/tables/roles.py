@@ -90,8 +90,12 @@ def assign_roles(columns: list[Evidence]) -> list[tuple[Role, str]]:
     return each_column(role, len(columns), len(columns[0].present))
 
 
+def _first_cells(column: Evidence) -> Cells:
+    return trim(keep(column.cells[:_SAMPLE], column.present[:_SAMPLE]))
+
+
 def _are_row_names(column: Evidence) -> bool:
-    sample = trim(keep(column.cells[:_SAMPLE], column.present[:_SAMPLE]))
+    sample = _first_cells(column)
     return len(pc.unique(sample)) == len(sample) and not matches(sample, rf"^-?\d*[.,]\d+$|{_DATE}").any()
 
 
@@ -156,7 +160,7 @@ def _id_reason(column: Evidence, words: str, values: Floats, is_first: bool) -> 
     enough = 3 if is_first and named_as_number else 5 if is_first else 10
     if len(values) >= enough and np.mean(steps == 1) >= 0.9 and values.max() - values.min() >= enough - 1:
         return "counts up row by row"
-    sample = trim(take(column.cells, np.flatnonzero(column.present[:_SAMPLE])))
+    sample = _first_cells(column)
     if matches(sample, r"^(?:=\x22|')?0\d+\x22?$").any() and np.ptp(lengths(sample)) == 0:
         return "has leading zeros"
     if len(values) >= 10 and values.min() >= 0 and len(np.unique(values[:_SAMPLE])) == len(values[:_SAMPLE]):

@@ -10,13 +10,17 @@ import numpy as np
 from ..errors import InputError
 from ..wording import quoted
 from .cells import cells_from
+from .grid import Content
 from .parsing import Kind, classify
 
+# Two or more blanks, so that a cell can hold single spaces.
+ALIGNED = "  "
 NAMES = {
     "tab": "\t",
     "\\t": "\t",
     "space": " ",
     "whitespace": " ",
+    "aligned": ALIGNED,
     "comma": ",",
     "semicolon": ";",
     "none": "",
@@ -25,26 +29,30 @@ NAMES = {
 NO_SEPARATOR = "\x1f"
 # Not "#1", "#N/A" or a column that is named "#".
 COMMENT = r"^#(?:[ #]|[^\d,;|\t][^,;|\t]*$)"
-_CANDIDATES = ("\t", ";", ",", "|", " ")
+_CANDIDATES = ("\t", ";", ",", "|", " ", ALIGNED)
 _SAMPLE_BYTES = 20_000
 
 
 def separator_character(option: str) -> str:
     """ " " is any run of blanks, and "" means one column."""
     separator = NAMES.get(option.lower(), option)
-    if len(separator) > 1 or not separator.isascii() or (separator and separator in '"\r\n\0'):
+    if (
+        len(separator.replace(ALIGNED, " ")) > 1
+        or not separator.isascii()
+        or (separator and separator in '"\r\n\0')
+    ):
         raise InputError(
             f"{quoted(option)} cannot be a separator. Give one character, such as , or ; or one of the "
-            "words tab, space and none."
+            "words tab, space, aligned and none."
         )
     return separator
 
 
 def separator_option(separator: str) -> str:
-    return {"\t": "tab", " ": "space", "": "none"}.get(separator, separator)
+    return {"\t": "tab", " ": "space", ALIGNED: "aligned", "": "none"}.get(separator, separator)
 
 
-def sample_lines(data: bytes) -> list[str]:
+def sample_lines(data: Content) -> list[str]:
     """The first lines that hold anything, after any opening comments."""
     lines: list[str] = []
     size = 0
@@ -59,6 +67,8 @@ def sample_lines(data: bytes) -> list[str]:
 
 
 def split_lines(lines: list[str], separator: str) -> list[list[str]]:
+    if separator == ALIGNED:
+        return [re.split(r"\s{2,}|\t", line.strip()) for line in lines]
     if separator == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     try:
@@ -99,12 +109,12 @@ def _score(lines: list[str], separator: str) -> float:
     numbers = _numbers(rows)
     regular = [i for i, row in enumerate(rows) if len(row) == width]
     numeric = sum(len(cell) + 1 for i in regular for cell in compress(rows[i], numbers[i]))
-    if separator == " " and not numeric:
+    if separator in (" ", ALIGNED) and not numeric:
         return 0.0  # These are sentences.
     has_header = not any(numbers[regular[0]])
     score = len(regular) / len(rows) + numeric / sum(len(line) + 1 for line in lines) + 0.25 * has_header
     # Blanks also part the words of a label, and a date from its time.
-    return score - 0.2 * (separator == " " and any(sep in lines[-1] for sep in "\t;|"))
+    return score - 0.2 * (separator in (" ", ALIGNED) and any(sep in lines[-1] for sep in "\t;|"))
 
 
 def _is_one_column(lines: list[str]) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 from .cells import Cells, for_distinct, keep, matches, take
+from .layout import CENSORED
 from .parsing import Parsed
 from .table import LeftOutRows
 
@@ -29,7 +30,7 @@ _NOTE = re.compile(
 )
 _LONGEST_FOOTER = 30
 _STATISTICS: tuple[Callable[[Floats], Any], ...] = (
-    np.sum, np.mean, np.median, np.std, lambda values: np.std(values, ddof=1), len,
+    np.sum, np.mean, np.std, lambda values: np.std(values, ddof=1), len,
 )  # fmt: skip
 
 
@@ -74,7 +75,9 @@ def special_rows(body: Body, blank: Bools) -> list[LeftOutRows]:
     set_aside(
         "a repeat of the header", _repeated_headers(body, np.flatnonzero((words > 0) | np.roll(blank, 1)))
     )
-    set_aside(UNITS_ROW, np.flatnonzero(wordy[:first]))
+    above = np.flatnonzero(wordy[:first])[:_LONGEST_FOOTER]
+    censored = [any(re.match(CENSORED, text) for text in body.texts(row)) for row in above]
+    set_aside(UNITS_ROW, above[~np.array(censored, bool)])
     set_aside("a total or other summary", _summaries(body, numeric, free))
     for row in np.flatnonzero(wordy & free & np.roll(blank, 1) & (filled > 1) & (numbers == 0))[:1]:
         if row > first and numbers[row:].any() and words[row] > 1:
@@ -103,6 +106,11 @@ def _summaries(body: Body, numeric: list[Parsed], free: Bools) -> Ints:
             # "Average" can be a rating and "Total" a category; then they are common.
             if len(rows) <= max(0.35 * free.sum(), 8):
                 labels = dict(zip(rows.tolist(), take(cells, rows).to_pylist(), strict=True)) | labels
+    # A last row that stands apart may be a summary without a name.
+    if len(rows := np.flatnonzero(free)[-3:]) == 3:
+        unnamed = body.parsed[0].empty[rows]
+        if rows[2] - rows[1] > rows[1] - rows[0] or (unnamed[2] and not unnamed[:2].any()):
+            labels.setdefault(int(rows[2]), "")
     if not labels:
         return np.zeros(0, np.int64)
     plain = free.copy()
@@ -130,8 +138,8 @@ def _summaries(body: Body, numeric: list[Parsed], free: Bools) -> Ints:
 
 
 def _summarises(body: Body, numeric: list[Parsed], row: int, rows: Ints) -> bool:
-    """One statistic of `rows` gives most of the row's numbers, as far as they are written out."""
-    agreeing, stated = np.zeros(len(_STATISTICS)), 0
+    """Statistics of `rows` give most of the row's numbers, as far as those are written out."""
+    sums = agreeing = stated = 0
     for cells, parsed in zip(body.cells, body.parsed, strict=True):
         if (
             stated < 10
@@ -145,10 +153,9 @@ def _summarises(body: Body, numeric: list[Parsed], row: int, rows: Ints) -> bool
                 decimals = re.search(r"[.,](\d*)\D*$", cells[row].as_py())
                 slack = 0.51 * 10.0 ** -len(decimals[1] if decimals else "")
                 slack = min(slack, 0.05 * values.std()) + 1e-9 * abs(parsed.values[row])
-                agreeing += [
-                    abs(statistic(values) - parsed.values[row]) <= slack for statistic in _STATISTICS
-                ]
-    return bool(agreeing[0] > stated / 2 or agreeing.max() > max(stated * 0.7, 1))
+                close = [abs(statistic(values) - parsed.values[row]) <= slack for statistic in _STATISTICS]
+                sums, agreeing = sums + close[0], agreeing + any(close)
+    return bool(sums > stated / 2 or agreeing > max(stated * 0.7, 1))
 
 
 def _unlabelled_total(numeric: list[Parsed], free: Bools) -> Ints:

@@ -1,6 +1,7 @@
 """A table as it was read: the original cells, the numbers in them and each column's role."""
 
 import difflib
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
@@ -115,4 +116,4 @@ class Table:
 
 
 def name_key(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

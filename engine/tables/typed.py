@@ -90,5 +90,4 @@ def _as_text(column: Any) -> Cells:
         return cells_from(["" if value is None else str(value) for value in column.to_pylist()])
     if pa.types.is_timestamp(column.type):
         text = pc.replace_substring_regex(text, r"(?: 00:00:00)?(?:\.0+)?$", "", max_replacements=1)
-    text = text.fill_null(text_scalar(""))
-    return pa.concat_arrays(text.chunks or [cells_from([])]) if isinstance(text, pa.ChunkedArray) else text
+    return text.fill_null(text_scalar(""))

@@ -7,12 +7,11 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..errors import InputError
 from ..wording import named, quoted
-from .cells import Cells, cells_from
+from .cells import Cells, cells_from, joined
 from .grid import Grid
 from .limits import check_shape
 from .parsing import Kind, classify
@@ -80,7 +79,7 @@ def _columns(sheet: Any) -> tuple[list[Cells], frozenset[int]]:
         columns = list(zip(*batch, strict=True))
         stored |= {j for j, column in enumerate(columns) if any(type(c) is float and c % 1 for c in column)}
         batches.append([cells_from(list(map(_text, column))) for column in columns])
-    return [pa.concat_arrays(parts) for parts in zip(*batches, strict=True)], frozenset(stored)
+    return [joined(*parts) for parts in zip(*batches, strict=True)], frozenset(stored)
 
 
 def _text(cell: object) -> str:

@@ -72,7 +72,9 @@ KINDS = ["gzip", "bzip2", "xz", "zip", "xlsx", "xls", "ods", "parquet", "spss", 
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_format_gives_the_same_table(tmp_path, kind):
+@pytest.mark.parametrize("mapped_above", [0, 10**9])
+def test_every_format_gives_the_same_table(tmp_path, monkeypatch, kind, mapped_above):
+    monkeypatch.setattr("mixscope.engine.tables.reading._MAPPED_BYTES", mapped_above)
     assert_is_known(read(tmp_path, written(tmp_path, kind)))
 
 
@@ -122,6 +124,12 @@ def test_a_spreadsheet_error_is_missing_and_keeps_its_text(tmp_path):
     column = read(tmp_path, workbook("xlsx", {"Data": [["x"], [1.5], ["#DIV/0!"], [2.5]]})).column("x")
     assert column.texts([1]) == ["#DIV/0!"]
     assert column.present.tolist() == [True, False, True]
+
+
+def test_a_zip_whose_directory_points_outside_the_file(tmp_path):
+    data = written(tmp_path, "zip")
+    with pytest.raises(InputError, match="damaged"):
+        read(tmp_path, data[:-6] + b"\xff\xff\xff\x7f" + data[-2:])
 
 
 def test_an_empty_workbook_is_refused(tmp_path):

@@ -116,6 +116,13 @@ def test_a_refusal_names_the_cause(text, selection, message):
         build_matrix(found, selection or default_selection(found))
 
 
+def test_a_name_matches_however_its_accents_are_stored():
+    fitted = build_matrix(table(**{"caf\u00e9": A}), Selection(("caf\u00e9",)))
+    np.testing.assert_array_equal(
+        matrix_for_scoring(table(**{"cafe\u0301": A}), fitted.transforms).X, fitted.X
+    )
+
+
 def test_too_many_fitted_columns():
     found = table_from_frame(pd.DataFrame(np.random.default_rng(0).normal(size=(5, 201))))
     with pytest.raises(InputError, match="limit is 200"):

@@ -41,6 +41,7 @@ SAME_TABLE = {
     "thousands apostrophes": lines(";", grouped("'", ".")),
     "aligned with blanks": ["  " + quote_site(line, "|").replace("|", " \t  ") + " " for line in lines("|")],
     "a space after each comma": [quote_site(line, ", ") for line in lines(", ", lambda value: f'"{value}"')],
+    "aligned without quotes": ["  " + line for line in lines("   ")],
     "padded": lines(" , ", lambda value: f"{value:>12}"),
     "typographic minus": lines(cell=lambda value: str(value).replace("-", "−")),
     "accountants' negatives": lines(cell=lambda value: f"(${-value})" if value < 0 else f"${value}"),
@@ -68,15 +69,18 @@ SAME_TABLE = {
     "questions under the names": [HEADER, "Where?,How heavy?,How much change?,How many?", *BODY],
     "mixed line ends": "".join(line + ("\n", "\r\n", "\r")[i % 3] for i, line in enumerate(CLEAN)),
     "no last line end": "\n".join(CLEAN),
-    **{
-        encoding: "\r\n".join(CLEAN).encode(encoding)
-        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-    },
+    **{encoding: "\r\n".join(CLEAN).encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")},
 }
 
 
 @pytest.mark.parametrize("form", SAME_TABLE)
 def test_a_file_as_people_save_it_gives_the_clean_table(tmp_path, form):
+    assert_is_known(read(tmp_path, SAME_TABLE[form]))
+
+
+@pytest.mark.parametrize("form", SAME_TABLE)
+def test_a_mapped_file_reads_the_same(tmp_path, monkeypatch, form):
+    monkeypatch.setattr("mixscope.engine.tables.reading._MAPPED_BYTES", 0)
     assert_is_known(read(tmp_path, SAME_TABLE[form]))
 
 
@@ -170,6 +174,47 @@ def test_r_writes_no_name_over_its_row_names(tmp_path, separator):
     assert table.column("V1").role == "id"
 
 
+def test_whole_lines_in_quotes(tmp_path):
+    assert_is_known(read(tmp_path, ['"' + quote_site(line, ",").replace('"', '""') + '"' for line in CLEAN]))
+
+
+PAIRS = [f"{i % 7}.5,{i % 5}.25" for i in range(12)]
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "n_rows"),
+    [
+        (["a,b", "<0.01,<0.5", *PAIRS], ("a", "b"), 13),
+        (["mass,count", "mg/dL,cells per well", *PAIRS], ("mass", "count"), 12),
+        (["x,,,y", *(f"{pair},{pair}" for pair in PAIRS)], ("x", "V2", "V3", "y"), 12),
+        (["# made by me, today", *(f"{pair},7.5" for pair in PAIRS)], ("V1", "V2", "V3"), 12),
+        (["@relation r", "@data", *PAIRS], ("V1", "V2"), 12),
+        (["Na", "1.5", "2.5"], ("Na",), 2),
+        (
+            ["Body mass  Wing span", *(pair.replace(",", "   ") for pair in PAIRS)],
+            ("Body mass", "Wing span"),
+            12,
+        ),
+    ],
+)
+def test_the_header_is_told_from_its_neighbours(tmp_path, content, names, n_rows):
+    table = read(tmp_path, content)
+    assert (table.names, table.n_data_rows) == (names, n_rows)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("word", ["é", "Größe", "°C", "µg", "€", "ÅÄÖ", "Ç", "“x”", "‰", "×"])
+@pytest.mark.parametrize("n_rows", [2, 60])
+def test_letters_are_right_however_odd_they_would_look_in_prose(tmp_path, encoding, word, n_rows):
+    table = read(tmp_path, (f"{word},b\n" + f"{word},9.71\n" * n_rows).encode(encoding))
+    assert (table.names[0], table.head(1)[0][0]) == (word, word)
+
+
+def test_one_cp1252_letter_at_the_end_of_a_large_file(tmp_path):
+    table = read(tmp_path, (f"s,x\n{('a' * 120 + ',1.5' + chr(10)) * 100_000}é,2.5\n").encode("cp1252"))
+    assert table.column("s").texts([100_000]) == ["é"]
+
+
 def test_names_are_trimmed_and_made_unique(tmp_path):
     table = read(tmp_path, ' x ,x,x_2,,"two\nlines"\n1,2,3,4,5\n6,7,8,9,1\n')
     assert table.names == ("x", "x_3", "x_2", "V4", "two lines")
@@ -200,6 +245,7 @@ def summary_row(label, statistic):
         [*CLEAN, summary_row("Total", sum)],
         [*CLEAN, summary_row("", sum)],
         [*CLEAN, "", summary_row("Mean", np.mean), summary_row("SD", np.std), summary_row("Max", max)],
+        [*CLEAN, "", summary_row("", np.mean)],
         [HEADER, summary_row("All sites", sum), *BODY],
         [*CLEAN, "TOTAL:,1,2,3", "", "Source: us"],
     ],
@@ -292,6 +338,7 @@ def test_a_line_that_ends_early_is_padded_and_reported(tmp_path):
         (np.random.default_rng(0).bytes(5000), {}, "not a table"),
         ("%PDF-1.7\n1 0 obj\n", {}, "not a table"),
         ('[{"a": 1, "b": 2}]', {}, "not a table"),
+        ("\n".join(CLEAN).encode("utf-16-le"), {}, "set its encoding, such as utf-16-le"),
         (CLEAN, {"header_row": 99}, "cannot be row 99"),
         (CLEAN, {"separator": "ab"}, "cannot be a separator"),
         (CLEAN, {"decimal": ";"}, "decimal mark"),
