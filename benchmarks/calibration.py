@@ -153,6 +153,7 @@ def sizes_of_the_test(count: int) -> Rows:
             likelihood_ratio_test(Fitted(X, fit_candidate(X, candidate)), SearchSettings(seed=number), 19)
             for number, X in enumerate(tables(make, count))
         ]
+        tests = [test for test in tests if test.usable]
         rejected = share([test.p_value <= 0.05 for test in tests])
         yield [name, rejected, f"{np.mean([t.p_value for t in tests]):.3f}", sum(t.failed for t in tests)]
 
@@ -170,9 +171,9 @@ def coverage(count: int) -> Rows:
 
 
 PARTS: dict[str, tuple[tuple[str, ...], Callable[[int], Rows], int]] = {
-    "flags": (("Data from the model", "Analyses with any flag", "Kinds"), false_alarms, 200),
+    "flags": (("Data from the model", "Analyses with any flag", "Kinds"), false_alarms, 100),
     "faults": (("Planted fault", "Its flag", "Raised", "Any flag raised"), planted_faults, 200),
-    "verdicts": (("Data", *LEVELS), verdicts, 50),
+    "verdicts": (("Data", *LEVELS), verdicts, 40),
     "size": (
         ("Null model", "p ≤ 0.05 (19 draws)", "Mean p (0.525 expected)", "Failed draws"),
         sizes_of_the_test,

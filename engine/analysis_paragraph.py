@@ -50,6 +50,8 @@ def k_range(k_values: tuple[int, ...]) -> str:
 def k_test_sentence(test: KTest) -> str:
     family, k = test.candidate
     opening = f"A parametric bootstrap likelihood-ratio test of {k} against {k + 1} components ({family})"
+    if np.isnan(test.statistic):
+        return f"{opening} could not be run, because the larger model has no sound fit on these rows."
     if not test.usable:
         return f"{opening} gave no result: none of its {counted(test.draws, 'draw')} had a sound fit."
     floor = ", the smallest that this many draws can give" if test.at_floor else ""

@@ -21,6 +21,9 @@ OnProgress = Callable[[Progress], None] | None
 SAMPLE_ROWS = 20_000
 MOST_SAMPLE_ROWS = 100_000
 ROWS_FOR_A_CLUSTER = 100
+MOST_ROUNDS = 3
+AGREEING_STARTS = 3
+SAME_LOGLIK = 0.5
 
 
 def draw_rng(seed: int, purpose: str, number: int) -> np.random.Generator:
@@ -50,6 +53,20 @@ def refit(
     except InputError:  # a draw can lose every value of a sparse column, or all of its variation
         return None
     return fit if fit.ok else None
+
+
+def thorough_refit(
+    X: Floats, candidate: Candidate, settings: SearchSettings, rng: np.random.Generator, stop: Stop
+) -> Fit | None:
+    """Fresh starts, and more while few agree, so that a poor optimum does not pass for instability."""
+    fits: list[Fit] = []
+    for _ in range(MOST_ROUNDS):
+        fits += filter(None, [refit(X, candidate, settings, rng, stop)])
+        fits.sort(key=lambda fit: -fit.loglik)
+        agreeing = sum(fit.starts_at_best for fit in fits if fit.loglik > fits[0].loglik - SAME_LOGLIK)
+        if fits and (agreeing >= AGREEING_STARTS or candidate.k == 1):
+            break
+    return fits[0] if fits else None
 
 
 def run_draws(

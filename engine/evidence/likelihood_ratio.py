@@ -1,5 +1,6 @@
 """Does one more component fit better than chance allows? The parametric bootstrap test of K against K + 1."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,7 @@ class KTest:
     """Summary: `candidate` against the same family with one more component."""
 
     candidate: Candidate
-    statistic: float  # twice the gain in log-likelihood
+    statistic: float  # twice the gain in log-likelihood; NaN if the data have no sound fit with K + 1
     null_statistics: Floats  # of the usable draws
     failed: int  # draws on which either model had no sound fit; they do not count towards p
     sample_rows: int | None  # a large table is tested on a random sample of this size
@@ -72,10 +73,7 @@ def likelihood_ratio_test(
         _Plan(X, candidate, fitted.parameters, search), X, rng, runner.stop if runner else Stop()
     )
     if observed is None:
-        raise InputError(
-            f"{Candidate(candidate.family, candidate.k + 1)} has no sound fit on these rows, so there is "
-            "nothing to test against. Test a smaller K or a simpler family."
-        )
+        return KTest(candidate, math.nan, np.zeros(0), draws, None)
     statistic, null = observed
     plan = _Plan(X, candidate, null, search)
     outcomes = run_draws(_draw_once, plan, draws, "Testing K, draw", runner, on_progress)
@@ -87,6 +85,7 @@ def likelihood_ratio_test(
 def _gain(plan: _Plan, X: Floats, rng: np.random.Generator, stop: Stop) -> tuple[float, Parameters] | None:
     """The statistic on `X`, and the smaller model's estimate."""
     smaller = refit(X, plan.candidate, plan.search, rng, stop, start=plan.null)
+    smaller = smaller or refit(X, plan.candidate, plan.search, rng, stop)
     larger = smaller and refit(
         X, Candidate(plan.candidate.family, plan.candidate.k + 1), plan.search, rng, stop
     )

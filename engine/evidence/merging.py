@@ -1,5 +1,6 @@
 """Do several components make one cluster? Merging by entropy (Baudry et al. 2010)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -47,18 +48,42 @@ class Merging:
 
 def merged_labels(posteriors: Floats, groups: tuple[Group, ...]) -> Ints:
     """Row-level: each row's most probable group, with the noise (if any) after the last."""
-    labels: Ints = _merged_posteriors(posteriors, groups).argmax(axis=1)
+    noise = [(index,) for index in range(sum(map(len, groups)), posteriors.shape[1])]
+    labels: Ints = np.argmax([posteriors[:, group].sum(axis=1) for group in (*groups, *noise)], axis=0)
     return labels
 
 
 def merge_by_entropy(posteriors: Floats, k: int) -> Merging:
-    n = len(posteriors)
-    rows = (
+    n, classes = posteriors.shape
+    sample = (
         np.random.default_rng(0).choice(n, MERGING_ROWS, replace=False) if n > MERGING_ROWS else slice(None)
     )
-    shares: dict[Group, Floats] = {(index,): posteriors[rows, index] for index in range(k)}
+    # A group goes by its first component, in `labels` and in `entropies`.
+    labels, largest = posteriors.argmax(axis=1), posteriors.max(axis=1)
+    entropies = np.array([entr(column).sum() for column in posteriors.T])
+    groups: list[Group] = [(index,) for index in range(k)]
+
+    def step(merged: tuple[Group, Group] | None) -> MergeStep:
+        sizes, total = np.bincount(labels, minlength=k), max(float(entropies.sum()), 0.0)
+        relative = relative_entropy(total, n, len(groups) + classes - k)
+        return MergeStep(tuple(groups), merged, tuple(int(sizes[g[0]]) for g in groups), total, relative)
+
+    steps = [step(None)]
+    for a, b in _merging_order(posteriors[sample, :k]):
+        joined = tuple(sorted(a + b))
+        groups = sorted({*groups, joined} - {a, b})
+        shares = posteriors @ np.isin(np.arange(classes), joined).astype(np.float64)
+        labels[(shares > largest) | (labels == b[0])] = a[0]
+        np.maximum(largest, shares, out=largest)
+        entropies[[a[0], b[0]]] = entr(shares).sum(), 0
+        steps.append(step((a, b)))
+    return Merging(tuple(steps), MERGING_ROWS if n > MERGING_ROWS else None)
+
+
+def _merging_order(posteriors: Floats) -> Iterator[tuple[Group, Group]]:
+    """At each step, the two groups whose union lowers the entropy most."""
+    shares: dict[Group, Floats] = {(index,): column for index, column in enumerate(posteriors.T.copy())}
     drops: dict[tuple[Group, Group], float] = {}
-    steps = [_step(posteriors, tuple(shares), None)]
     while len(shares) > 1:
         pairs = list(combinations(sorted(shares), 2))
         for a, b in pairs:
@@ -66,22 +91,4 @@ def merge_by_entropy(posteriors: Floats, k: int) -> Merging:
                 drops[a, b] = float(np.sum(entr(shares[a]) + entr(shares[b]) - entr(shares[a] + shares[b])))
         a, b = max(pairs, key=drops.__getitem__)
         shares[tuple(sorted(a + b))] = shares.pop(a) + shares.pop(b)
-        steps.append(_step(posteriors, tuple(sorted(shares)), (a, b)))
-    return Merging(tuple(steps), MERGING_ROWS if n > MERGING_ROWS else None)
-
-
-def _merged_posteriors(posteriors: Floats, groups: tuple[Group, ...]) -> Floats:
-    classes = posteriors.shape[1]
-    noise = [(index,) for index in range(sum(map(len, groups)), classes)]
-    membership = np.array(
-        [[index in group for group in (*groups, *noise)] for index in range(classes)], float
-    )
-    merged: Floats = posteriors @ membership
-    return merged
-
-
-def _step(posteriors: Floats, groups: tuple[Group, ...], merged: tuple[Group, Group] | None) -> MergeStep:
-    shares = _merged_posteriors(posteriors, groups)
-    sizes = np.bincount(shares.argmax(axis=1), minlength=len(groups))[: len(groups)]
-    entropy = max(float(entr(shares, out=shares).sum()), 0.0)
-    return MergeStep(groups, merged, tuple(sizes.tolist()), entropy, relative_entropy(entropy, *shares.shape))
+        yield a, b

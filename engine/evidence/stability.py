@@ -15,7 +15,7 @@ from ..mixture.scoring import classify
 from ..mixture.settings import SearchSettings
 from .agreement import cross_table, jaccard_table, match_clusters
 from .coclustering import Labels, best_jaccards, block_means, coclustering, partners_kept
-from .draws import OnProgress, draw_rng, refit, run_draws
+from .draws import OnProgress, draw_rng, refit, run_draws, thorough_refit
 from .fitted import Fitted, RowPool
 from .profiles import FEWEST_REFITS, Description, Intervals, describe, percentile_intervals
 from .sampling import largest, stratified_sample
@@ -194,7 +194,7 @@ def _refit_once(plan: _Plan, number: int, stop: Stop) -> _Refit | None:
     rows, counts = plan.pool.draw(plan.drawn, rng, with_replacement=plan.method == "bootstrap")
     sample = plan.pool.X[rows]
     # Repeated rows invite collapse, so the partition sees each drawn row once.
-    fit = refit(sample, plan.candidate, plan.search, rng, stop)
+    fit = thorough_refit(sample, plan.candidate, plan.search, rng, stop)
     if fit is None:
         return None
     labels = classify(plan.pool.X, fit.require_parameters())

@@ -10,7 +10,7 @@ from mixscope.engine.errors import InputError
 from mixscope.engine.evidence.alternatives import side_by_side
 from mixscope.engine.evidence.fitted import Fitted
 from mixscope.engine.evidence.likelihood_ratio import KTest, likelihood_ratio_test, simulate_like
-from mixscope.engine.evidence.merging import merged_labels
+from mixscope.engine.evidence.merging import merge_by_entropy, merged_labels
 from mixscope.engine.mixture.model import Candidate
 from mixscope.engine.mixture.runner import ThreadRunner
 from mixscope.engine.mixture.settings import SearchSettings
@@ -54,6 +54,17 @@ def test_merging_rejoins_the_arms_of_a_cross():
     assert fitted(groups((50, 50, 50))[0], "EEE", 3).merging.elbow is None
 
 
+@pytest.mark.parametrize("noise", [0, 1])
+def test_each_merge_equals_the_sums_done_from_scratch(noise):
+    posteriors = np.random.default_rng(0).dirichlet(np.full(5 + noise, 0.5), 300)
+    for step in merge_by_entropy(posteriors, 5).steps:
+        shares = np.array([posteriors[:, group].sum(axis=1) for group in (*step.groups, *[(5,)] * noise)])
+        assert step.entropy == pytest.approx(-np.sum(shares * np.log(shares)), abs=1e-9)
+        assert step.sizes == tuple(
+            np.sum(shares.argmax(axis=0) == index) for index in range(len(step.groups))
+        )
+
+
 def test_a_missing_component_puts_p_at_its_floor():
     test = likelihood_ratio_test(fitted(groups()[0], "EEE", 1), SearchSettings(), 19)
     assert (test.p_value, test.at_floor, test.failed) == (0.05, True, 0)
@@ -94,7 +105,8 @@ def test_simulated_tables_have_the_datas_gaps_and_noise():
 
 def test_a_test_that_cannot_be_run_says_why():
     X, labels = groups((7, 7), gap=30)
-    with pytest.raises(InputError, match="VVV, K = 3 has no sound fit"):
-        likelihood_ratio_test(fitted(X, start=labels), SearchSettings(), 9)
+    test = likelihood_ratio_test(fitted(X, start=labels), SearchSettings(), 9)
+    assert (test.usable, test.at_floor) == (0, False)
+    assert "the larger model has no sound fit" in k_test_sentence(test)
     with pytest.raises(InputError, match="limit"):
         likelihood_ratio_test(fitted(X, start=labels), SearchSettings(), 0)
