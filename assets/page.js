@@ -98,3 +98,28 @@ document.addEventListener("click", ({ target }) => {
   button.toggleAttribute("data-copied", document.execCommand("copy"));
   setTimeout(() => button.removeAttribute("data-copied"), 2000);
 });
+
+// Plotly would take every swipe for a zoom or a lasso, and a phone could not scroll past a chart. Taps still work.
+document.addEventListener(
+  "touchstart",
+  (event) => event.target.closest(".draglayer") && event.stopPropagation(),
+  { capture: true, passive: true },
+);
+
+// Dash tells only the console when the server cannot be reached.
+(() => {
+  const send = window.fetch;
+  const notice = {
+    id: "unreachable",
+    action: "show",
+    color: "red",
+    autoClose: 8000,
+    withCloseButton: false,
+    message: "Mixscope is not answering. Check that it is still running, then try again. Your analyses are saved.",
+  };
+  window.fetch = (...request) =>
+    send(...request).catch((error) => {
+      if (error.name !== "AbortError") window.dash_clientside.set_props("notices", { sendNotifications: [notice] });
+      throw error;
+    });
+})();

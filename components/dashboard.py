@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 import dash
 from dash import Dash, Input, Output, State, html
@@ -26,14 +26,15 @@ INDEX = """<!DOCTYPE html>
 def create_dashboard(flask_app: Flask, workspace: Workspace, path_prefix: str = "/") -> Dash:
     """Add the page to `flask_app`. Browsers see it under `path_prefix`; Flask's routes start at "/"."""
     # Mantine needs React 19, and Dash would serve 18.
-    dash._dash_renderer._set_react_version("19.2.4")  # type: ignore[no-untyped-call]
+    dash._dash_renderer._set_react_version("19.2.4")
+    logo = (ASSETS / "logo.svg").read_text()  # inline, or a browser asks for it at every change of address
     app = Dash(
         __name__,
-        server=flask_app,
+        server=flask_app,  # type: ignore[arg-type]
         title="Mixscope",
         update_title=None,
         assets_folder=str(ASSETS),
-        index_string=INDEX.replace("LOGO", f"{path_prefix}assets/logo.svg"),
+        index_string=INDEX.replace("LOGO", f"data:image/svg+xml,{quote(logo)}"),
         requests_pathname_prefix=path_prefix,
         routes_pathname_prefix="/",
         suppress_callback_exceptions=True,

@@ -67,14 +67,12 @@ def _side_by_side(scene: Scene) -> list[Component]:
     key = scene.option("rival", others, default if default in others else None)
     rival = scene.fit_named(key)
     assert rival is not None
-    both = candidates_sheet(comparison, criterion, fits=[view.fit, rival])
-    fields = [field for field in both.columns if field.key in COMPARED]
+    both = candidates_sheet(comparison, criterion, fits=[view.fit, rival]).only(*COMPARED)
     both = replace(
         both,
         name="side-by-side",
         title="Side by side",
         reading="Lower BIC and ICL are better.",
-        columns=fields,
     )
     pair = view.beside(rival.candidate)
     picker = options.select("rival", "Compare with", others, key, w=None, className="inline picker")

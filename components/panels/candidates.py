@@ -83,7 +83,7 @@ def table(scene: Scene, shown: Candidate | None) -> Component:
         f"{count_of(len(sheet), 'candidate')}. " + "Click one, here or in the chart, to see it in every view."
     )
     if failed:
-        lead += f" The last {failed:,} had no sound fit, and say why."
+        lead += f" Listed last, with the reason: {failed:,} without a sound fit."
     can_choose = scene.access.can_edit and shown is not None
     choose = button("Choose another way", {"choose": "table"}, "flag", size="xs") if can_choose else None
     return card(sheet.title, sheet_figure(sheet, body), lead=lead, actions=choose, id="candidates")

@@ -6,6 +6,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from ..figures.chart import Chart, sentences
+from .sheets import csv_link
 from .widgets import card
 
 
@@ -17,7 +18,8 @@ def figure(chart: Chart, id: Any = None) -> Component:
         config=chart.config,  # type: ignore[arg-type]
         style={"height": chart.layout.get("height", 420)},
     )
-    saving = [html.Button(kind.upper(), **_saving(chart, kind)) for kind in ("svg", "png")]
+    saving: list[Any] = [html.Button(kind.upper(), **_saving(chart, kind)) for kind in ("svg", "png")]
+    saving += [csv_link(chart.sheet)] if chart.sheet else []
     caption = [html.Span(sentences(chart.reading, chart.note)), html.Span(saving, className="save-chart")]
     marks: dict[str, Any] = {"data-chart": chart.name}
     return html.Figure([graph, html.Figcaption(caption)], className="chart", **marks)

@@ -47,7 +47,7 @@ def layout(scene: Scene) -> Component | None:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @shell.on_click(app, {"choose": ALL}, HERE)
+    @shell.on_click(app, {"choose": ALL}, HERE, rests=False)
     def ask(here: dict[str, Any]) -> None:
         scene = open_scene(workspace, here)
         analysis, shown = scene.analysis, scene.view.candidate

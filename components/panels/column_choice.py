@@ -9,7 +9,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 from pydantic import TypeAdapter
 
-from ...engine.evidence.phrases import count_of
+from ...engine.evidence.phrases import count_of, listed
 from ...engine.tables.check import ColumnCheck, TableCheck, check_table
 from ...engine.tables.limits import MAX_FITTED_COLUMNS
 from ...engine.tables.selection import Selection, default_columns
@@ -111,7 +111,7 @@ def layout(table: Table, selection: Selection) -> Component:
         dcc.Store(id="selection", data=asdict(selection)),
         html.Div(_findings(check), id="findings"),
         html.Div([html.Div(finder, hidden=pages == 1), *shortcuts, transform_all], className="column-tools"),
-        html.Div(_rows(table, selection, check, _listed(table)[:PAGE_LENGTH]), id="column-rows"),
+        html.Div(_rows(table, selection, check, _matching(table)[:PAGE_LENGTH]), id="column-rows"),
         html.Div(pager, hidden=pages == 1),
         controls(
             pick(
@@ -152,7 +152,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     ) -> list[Any]:
         table = workspace.uploads.table(upload_id)
         selection = read_selection(table, form)
-        matches = _listed(table, wanted or "")
+        matches = _matching(table, wanted or "")
         if (
             isinstance(ctx.triggered_id, dict)
             and ctx.triggered[0]["value"]
@@ -186,7 +186,7 @@ def _transformed(table: Table, selection: Selection, kind: Any) -> Selection:
     return replace(selection, transforms={**selection.transforms, **changes})
 
 
-def _listed(table: Table, wanted: str = "") -> list[int]:
+def _matching(table: Table, wanted: str = "") -> list[int]:
     """The columns whose names hold `wanted`, with those that were read as measurements first."""
     found = [j for j, name in enumerate(table.names) if wanted.casefold() in name.casefold()]
     return sorted(found, key=lambda j: table.columns[j].role != "measurement")
@@ -202,7 +202,9 @@ def _summary(selection: Selection, check: TableCheck) -> str:
     if len(selection.columns) > MAX_FITTED_COLUMNS:
         return f"{len(selection.columns):,} are ticked, and the limit is {MAX_FITTED_COLUMNS}. Untick some."
     rows = check.n_rows if selection.missing == "keep" else check.n_complete_rows
-    return f"{count_of(len(selection.columns), 'column')} ticked, {count_of(rows, 'row')} to fit."
+    # Ticks on another page are out of sight.
+    names = f" ({listed(selection.columns, 8)})" if len(check.columns) > PAGE_LENGTH else ""
+    return f"{count_of(len(selection.columns), 'column')} ticked{names}, {count_of(rows, 'row')} to fit."
 
 
 def _findings(check: TableCheck) -> Component | None:

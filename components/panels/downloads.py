@@ -44,7 +44,7 @@ def layout(scene: Scene, only: Sequence[str] = ()) -> Component:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @shell.on_click(app, "download-open", HERE)
+    @shell.on_click(app, "download-open", HERE, rests=False)
     def offer(here: dict[str, Any]) -> None:
         scene = open_scene(workspace, here)
         shell.open_dialog(f"Download {scene.view.candidate}", layout(scene))

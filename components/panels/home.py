@@ -37,7 +37,7 @@ def layout(workspace: Workspace) -> Component:
 
 
 def register(app: Dash) -> None:
-    @shell.on_click(app, "paste-open")
+    @shell.on_click(app, "paste-open", rests=False)
     def ask_for_text() -> None:
         box = dmc.Textarea(
             id="paste-text",

@@ -41,7 +41,7 @@ def layout(scene: Scene, can_colour: bool) -> Component:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @shell.on_click(app, "names-open", HERE)
+    @shell.on_click(app, "names-open", HERE, rests=False)
     def ask(here: dict[str, Any]) -> None:
         view = open_scene(workspace, here).view
         given = view.analysis.names.get(view.candidate) or ("",) * view.candidate.k

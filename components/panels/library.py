@@ -13,7 +13,7 @@ from .widgets import aria_label, button, card, copyable, icon, message, note
 
 STATES = {"running": "Running", "stopped": "Stopped", "failed": "Failed"}
 ACTIONS = {"rename": ("Rename", "edit"), "duplicate": ("Duplicate", "copy"), "delete": ("Delete", "trash")}
-SHOWN = 5
+SHOWN = 4
 
 
 def layout(workspace: Workspace) -> Component | None:
@@ -39,7 +39,7 @@ def action(kind: str, ref: str, name: str) -> Component:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @shell.on_click(app, {"manage": "rename", "ref": ALL})
+    @shell.on_click(app, {"manage": "rename", "ref": ALL}, rests=False)
     def ask_for_name() -> None:
         access = workspace.access(ctx.triggered_id["ref"])
         shell.open_dialog(
@@ -66,7 +66,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         workspace.copy(ctx.triggered_id["ref"])
         shell.redraw()
 
-    @shell.on_click(app, {"manage": "delete", "ref": ALL})
+    @shell.on_click(app, {"manage": "delete", "ref": ALL}, rests=False)
     def ask_before_deleting() -> None:
         access = workspace.access(ctx.triggered_id["ref"])
         shell.open_dialog(
@@ -81,7 +81,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         workspace.delete(ref)
         shell.redraw()
 
-    @shell.on_click(app, "owner-link")
+    @shell.on_click(app, "owner-link", rests=False)
     def show_owner_link() -> None:
         shell.open_dialog(
             "Your analyses in another browser",

@@ -39,7 +39,8 @@ def layout(scene: Scene) -> Component:
         options.toggle("space", "Dimensions", SPACES, space) if available > 2 else None,
     ]
     pickers = [
-        options.select(axis, AXES[axis], _directions(projection), value) for axis, value in axes.items()
+        options.select(axis, AXES[axis], _directions(projection), value, w=150)
+        for axis, value in axes.items()
     ]
     chart = projection_chart(view, projection, directions, look=look)
     return stack(

@@ -60,6 +60,7 @@ TABS = MappingProxyType(
 
 def layout(scene: Scene) -> Component:
     job = scene.status.active
+    parts: list[Component | None]
     if job and job.kind == "search":
         parts = [_heading(scene, ready=False), progress.search_card(scene, job)]
     elif not scene.analysis.has_results:

@@ -16,7 +16,7 @@ NEW_FILE = "scored-upload"
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @shell.on_click(app, "score-open", HERE)
+    @shell.on_click(app, "score-open", HERE, rests=False)
     def ask(here: dict[str, Any]) -> None:
         scene = open_scene(workspace, here)
         needs = f"It needs the columns {listed(scene.analysis.matrix.columns, 8)}, in their original units."

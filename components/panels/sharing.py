@@ -25,7 +25,7 @@ def notice(scene: Scene) -> Component | None:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @shell.on_click(app, "share-open", HERE)
+    @shell.on_click(app, "share-open", HERE, rests=False)
     def offer(here: dict[str, Any]) -> None:
         _open_dialog(open_scene(workspace, here))
 

@@ -24,13 +24,18 @@ def sheet_figure(sheet: Sheet, body: Any = None) -> Component:
     if body is None and len(sheet):
         is_short = len(sheet) <= MOST_PLAIN_ROWS and len(sheet) * len(sheet.columns) <= MOST_PLAIN_CELLS
         body = _plain(sheet) if is_short else _grid(sheet)
-    address = f"data:text/csv;base64,{base64.b64encode(sheet.csv()).decode()}"
-    save = html.A(
-        "CSV", href=address, download=f"{sheet.name}.csv", **aria_label(f"Save as CSV: {sheet.title}")
-    )
-    caption = [html.Span(sentences(sheet.reading, sheet.note)), html.Span(save, className="save-chart")]
+    caption = [
+        html.Span(sentences(sheet.reading, sheet.note)),
+        html.Span(csv_link(sheet), className="save-chart"),
+    ]
     marks: dict[str, Any] = {"data-sheet": sheet.name}
     return html.Figure([body, html.Figcaption(caption[: 2 if len(sheet) else 1])], className="chart", **marks)
+
+
+def csv_link(sheet: Sheet) -> Component:
+    address = f"data:text/csv;base64,{base64.b64encode(sheet.csv()).decode()}"
+    label = aria_label(f"Save as CSV: {sheet.title}")
+    return html.A("CSV", href=address, download=f"{sheet.name}.csv", **label)
 
 
 def grid_column(field: Field) -> dict[str, Any]:

@@ -76,15 +76,16 @@ def register(app: Dash) -> None:
     )
 
 
-def on_click(app: Dash, id: Any, *states: Any) -> Callable[[Callable[..., None]], None]:
+def on_click(app: Dash, id: Any, *states: Any, rests: bool = True) -> Callable[[Callable[..., None]], None]:
     """Run the decorated function with the states' values when the button is pressed.
 
     An `id` with wildcards serves many buttons, and `ctx.triggered_id` tells which was pressed.
+    The button rests while its request runs, so that a second click does not act twice. One that only opens
+    a dialog should not, since a disabled button loses the keyboard's focus.
     """
 
     def attach(action: Callable[..., None]) -> None:
-        # A button rests while its request runs, so that a double click acts once.
-        resting = [(Output(id, "disabled"), True, False)] if isinstance(id, str) else None
+        resting = [(Output(id, "disabled"), True, False)] if rests else None
 
         @app.callback(inputs=[Input(id, "n_clicks"), *states], prevent_initial_call=True, running=resting)
         def pressed(_: Any, *values: Any) -> None:

@@ -42,12 +42,15 @@ def layout(scene: Scene) -> Component:
     )
     if not scene.shows_rows:
         return stack(summary, columns(jaccard, blocks), contest)
+    unstable = unstable_sheet(view)
+    by_row = points_card(scene, row_stability_chart(view, look=look))
     return stack(
         summary,
         columns(chart_card(coclustering_chart(view, look=look)), stack(jaccard, blocks)),
-        contest,
-        points_card(scene, row_stability_chart(view, look=look)),
-        sheet_card(unstable_sheet(view)),
+        columns(by_row, contest, split="three-to-two") if contest else by_row,
+        sheet_card(unstable)
+        if len(unstable)
+        else message("No row changed partners in any refit.", "success"),
     )
 
 

@@ -54,8 +54,8 @@ def _about(fit: Fit) -> str:
 def _reason(scene: Scene, reason: Reason) -> Component:
     drawing, meaning = BEARINGS[reason.bearing]
     view = "alternatives" if reason.code in ("close-call", "outscored") else reason.view
-    target = "#candidates" if view == "candidates" else ""
-    words = [html.Span(f"{meaning}: ", className="unseen"), reason.text]
+    target = ("#search-notices" if reason.code == "top-of-range" else "#candidates") * (view == "candidates")
+    words: list[Component | str] = [html.Span(f"{meaning}: ", className="unseen"), reason.text]
     return html.Li(
         link([icon(drawing), html.Span(words)], scene.href(view=view) + target), className=reason.bearing
     )

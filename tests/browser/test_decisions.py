@@ -37,7 +37,8 @@ def test_hostile_names_stay_text_in_every_view(page):
     for view in VIEWS:
         open_view(page, view)
         expect(page.get_by_role("alert")).to_have_count(0)
-        assert page.locator("main img, main b, main i, main svg a").count() == 0
+        markup = page.locator("main img, main b, main i, main svg a")
+        assert markup.evaluate_all("(found) => found.map((element) => element.outerHTML)") == []
     expect(page.locator("#view")).to_contain_text(HOSTILE)
 
 

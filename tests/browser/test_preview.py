@@ -112,7 +112,7 @@ def test_a_wide_table_keeps_ticks_across_pages_and_one_column_has_every_view(pag
     tick(page, "v0").uncheck()
     page.locator("#column-page").get_by_role("button", name="3").click()
     pick(page, "Role of v44", "Code")
-    expect(summary).to_contain_text("43 columns ticked")
+    expect(summary).to_contain_text("43 columns ticked (v1, v2")
     press(page, "Untick all")
     expect(summary).to_contain_text("Tick the measurements")
     page.get_by_label("Find a column").fill("v27")

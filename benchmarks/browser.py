@@ -1,0 +1,110 @@
+"""Upload, fit and open every view through Chromium: the seconds each takes and the bytes it is sent.
+
+python benchmarks/browser.py --rows 1000000 --columns 8
+"""
+
+import argparse
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+from common import planted, print_table
+from playwright.sync_api import sync_playwright
+
+from mixscope.engine.mixture.warmup import compile_kernels
+
+# This file would hide the tests' folder of the same name.
+sys.path.pop(0)
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+from browser.driving import CHROMIUM_OPTIONS, VIEWS, choose_file, open_view, press, settle, wait_for_results
+
+PATIENCE_MS = 3_600_000
+
+
+@contextmanager
+def served(data_dir):
+    """The server as users run it, in a process of its own."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    options = ["--port", str(port), "--data-dir", str(data_dir), "--no-browser"]
+    command = [sys.executable, "-m", "mixscope.app", "serve", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            server.stdout.readline()  # it greets once it listens
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def steps(page, file):
+    """Each step's name, yielded when it has ended."""
+    page.goto("/")
+    settle(page)
+    yield "First page, nothing cached"
+    choose_file(page, file)
+    page.locator("#preview [row-index='0'] [col-id=c0]").get_by_text("1").wait_for()
+    settle(page)
+    yield "Upload, to the preview"
+    press(page, "Fit")
+    page.locator("#verdict").wait_for()
+    page.locator("[data-chart=bic] .scatterlayer").wait_for()
+    yield "Fit, to the verdict"
+    wait_for_results(page)
+    yield "Stability finishes"
+    for visit in ("first", "again"):
+        for view in (*VIEWS[1:], VIEWS[0]):
+            open_view(page, view)
+            yield f"{page.locator(f'#tab-{view}').inner_text()} view, {visit}"
+    page.reload()
+    wait_for_results(page)
+    yield "Reload"
+    press(page, "Download")
+    for name, file in (("Report", "report.html"), ("Rows as CSV", "rows.csv")):
+        with page.expect_download() as saved:
+            page.locator(f"[role=dialog] a[href*='{file}']").first.click()
+        yield f"{name}, {saved.value.path().stat().st_size / 1e6:,.1f} MB"
+
+
+def measure(page, file):
+    finished, problems = [], []
+    page.on("requestfinished", lambda request: finished.append(request))
+    page.on("console", lambda entry: problems.append(entry.text) if entry.type == "error" else None)
+    began = time.perf_counter()
+    for name in steps(page, file):
+        seconds = time.perf_counter() - began
+        requests, finished[:] = list(finished), []
+        sent = sum(max(request.sizes()["responseBodySize"], 0) for request in requests)
+        if problems or page.get_by_role("alert").count():
+            raise SystemExit(f"{name} went wrong: {problems or page.get_by_role('alert').all_inner_texts()}")
+        yield name, f"{seconds:.2f}", len(requests), f"{sent / 1000:,.0f}"
+        began = time.perf_counter()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rows", type=int, default=10_000)
+    parser.add_argument("--columns", type=int, default=8)
+    parser.add_argument("--quick", action="store_true", help="a smoke run on 300 rows by 3 columns")
+    options = parser.parse_args()
+    n, p = (300, 3) if options.quick else (options.rows, options.columns)
+    compile_kernels()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        file = Path(folder) / "planted.csv"
+        frame = pd.DataFrame(planted(n, p, 5)[0], columns=[f"x{j + 1}" for j in range(p)])
+        frame.to_csv(file, index=False, float_format="%.6f")
+        print(f"{n:,} rows x {p} columns, {file.stat().st_size / 1e6:,.1f} MB\n")
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_OPTIONS)
+        with served(Path(folder) / "data") as address, browser:
+            page = browser.new_page(base_url=address, viewport={"width": 1366, "height": 850})
+            page.set_default_timeout(PATIENCE_MS)
+            print_table(("Step", "Seconds", "Requests", "kB sent"), measure(page, file))
+
+
+if __name__ == "__main__":
+    main()
