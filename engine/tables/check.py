@@ -70,7 +70,7 @@ def check_table(table: Table, selection: Selection) -> TableCheck:
         and (suggestion := _unskewing_transform(column))
     }
     findings = [
-        *_gap_findings(fitted, n_rows, n_complete, selection),
+        *_gap_findings(X, fitted, n_complete, selection),
         *(finding for pair in zip(fitted, transforms, strict=True) for finding in _cell_findings(*pair)),
         *_skew_findings({name: kind for name, kind in suggestions.items() if name in chosen}),
     ]
@@ -188,15 +188,14 @@ def _skew_findings(suggestions: dict[str, Transform]) -> list[Finding]:
     return findings
 
 
-def _gap_findings(fitted: list[Column], n_rows: int, n_complete: int, selection: Selection) -> list[Finding]:
-    if n_rows == n_complete:
+def _gap_findings(X: Floats, fitted: list[Column], n_complete: int, selection: Selection) -> list[Finding]:
+    if len(X) == n_complete:
         return []
-    names = [column.name for column in sorted(fitted, key=lambda column: -column.missing) if column.missing]
+    gaps = np.isnan(X).sum(axis=0)
+    names = [fitted[j].name for j in np.argsort(-gaps, kind="stable") if gaps[j]]
     fate = "kept, using the values they have" if selection.missing == "keep" else "dropped"
-    message = (
-        f"Missing cells in {n_rows - n_complete:,} of {n_rows:,} rows"
-        f"{f', in {named(names)}' if names else ''}. Those rows are {fate}."
-    )
+    share = f"{len(X) - n_complete:,} of {len(X):,} rows"
+    message = f"Missing cells in {share}, in {named(names)}. Those rows are {fate}."
     return [Finding("missing", message, tuple(names))]
 
 

@@ -158,6 +158,8 @@ def _id_reason(column: Evidence, words: str, values: Floats, is_first: bool) -> 
     steps = np.diff(values[: 10 * _SAMPLE])
     named_as_number = bool(_NUMBER_NAME.search(words))
     enough = 3 if is_first and named_as_number else 5 if is_first else 10
+    if not named_as_number and 1 < values.min() < 100:
+        enough = 30  # Heights from 58 to 72 also count up.
     if len(values) >= enough and np.mean(steps == 1) >= 0.9 and values.max() - values.min() >= enough - 1:
         return "counts up row by row"
     sample = _first_cells(column)

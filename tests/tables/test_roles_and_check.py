@@ -92,6 +92,17 @@ def test_the_default_passes_over_what_would_spoil_a_fit_and_says_why():
     }
 
 
+def test_a_short_run_of_consecutive_measurements_is_no_id():
+    found = table_from_frame(pd.DataFrame({"height": range(58, 73), "weight": rng().normal(130, 9, 15)}))
+    assert default_selection(found).columns == ("height", "weight")
+
+
+def test_missing_cells_are_named_only_for_rows_that_will_be_fitted():
+    found = table(a=planted(NORMAL, [0], np.nan), b=planted(NORMAL[::-1], [0, 1], np.nan))
+    finding = check_table(found, Selection(("a", "b"))).findings[0]
+    assert (finding.kind, finding.columns) == ("missing", ("b",))
+
+
 def test_a_changed_role_changes_the_default():
     found = table(year=rng().integers(2000, 2020, N))
     selection = default_selection(found, {"year": "measurement", "other": "id"})
