@@ -106,7 +106,7 @@ document.addEventListener(
   { capture: true, passive: true },
 );
 
-// Dash tells only the console when the server cannot be reached.
+// With no answer at all, Dash tells only the console and leaves resting buttons and the poll disabled for good.
 (() => {
   const send = window.fetch;
   const notice = {
@@ -117,9 +117,10 @@ document.addEventListener(
     withCloseButton: false,
     message: "Mixscope is not answering. Check that it is still running, then try again. Your analyses are saved.",
   };
-  window.fetch = (...request) =>
-    send(...request).catch((error) => {
-      if (error.name !== "AbortError") window.dash_clientside.set_props("notices", { sendNotifications: [notice] });
-      throw error;
-    });
+  window.fetch = async (address, options) => {
+    if (!String(address).includes("_dash-update-component")) return send(address, options);
+    const answer = await send(address, options).catch(() => new Response(null, { status: 503 }));
+    if (answer.status > 500) window.dash_clientside.set_props("notices", { sendNotifications: [notice] });
+    return answer;
+  };
 })();

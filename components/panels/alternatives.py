@@ -91,11 +91,9 @@ def _test_for_k(scene: Scene) -> Component:
     if progress.can_start(scene, "k-test"):
         draws = number_box("draws", "Simulated tables", test.draws if test else DEFAULT_DRAWS, w=150)
         form = controls(draws, button("Test again" if test else "Run the test", "test-k", primary=not test))
-    outcome = (
-        [message(k_test_sentence(test)), figure(likelihood_ratio_chart(test, look=scene.look))]
-        if test
-        else []
-    )
+    outcome = [message(k_test_sentence(test))] if test else []
+    if test and test.usable:
+        outcome.append(figure(replace(likelihood_ratio_chart(test, look=scene.look), note="")))
     job = progress.job_notice(scene, "k-test", "The test is under way. Its result will appear here.")
     lead = (
         f"The bootstrap likelihood-ratio test simulates tables from the {k}-component model, "

@@ -49,6 +49,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             dmc.TextInput(
                 id={"cluster-name": index},
                 label=f"Cluster {index + 1}",
+                description=view.traits[index] or None,
                 leftSection=swatch(cluster_colour(index)),
                 value=name,
                 **(shell.FIRST_FOCUS if index == 0 else {}),

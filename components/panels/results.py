@@ -71,8 +71,8 @@ def layout(scene: Scene) -> Component:
             _heading(scene, ready=True),
             sharing.notice(scene),
             html.Div([_tabs(scene, name), legend.layout(scene, TABS[name].can_colour)]),
-            _failed_extension(scene),
-            choice.layout(scene),
+            # Always there, so that the view keeps its place, and with it its sorting and scrolling.
+            html.Div([_failed_extension(scene), choice.layout(scene)], className="findings"),
             html.Div(_view(scene, TABS[name]), id="view", className=name, key=name),
         ]
     return stack(scene.store(), *parts)

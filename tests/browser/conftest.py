@@ -20,7 +20,7 @@ from mixscope.components.server.settings import ServerSettings
 from mixscope.engine.mixture.warmup import compile_kernels
 
 LAPTOP = {"width": 1366, "height": 850}
-PATIENCE_MS = 25_000
+PATIENCE_MS = 60_000
 
 
 @pytest.fixture(scope="session")

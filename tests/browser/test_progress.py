@@ -72,3 +72,16 @@ def test_one_click_extends_a_range_that_ends_at_the_winner(page):
     expect(page.locator("#verdict h2")).to_have_text("3 clusters: clear")
     line = next(trace for trace in plotted(page, "[data-chart=bic]") if trace["name"] == "EEE")
     assert line["y"][2] == pytest.approx(bic_of_truth(), abs=0.01)
+
+
+def test_the_page_says_when_the_server_is_away_and_carries_on_when_it_is_back(page, release):
+    open_preview(page, planted_file())
+    press(page, "Fit")
+    expect(page.locator("#progress-words")).to_contain_text("40%")
+    page.context.set_offline(True)
+    expect(page.get_by_text("Mixscope is not answering")).to_be_visible()
+    page.context.set_offline(False)
+    release.set()
+    wait_for_results(page)
+    expect(page.locator("#verdict")).to_be_visible()
+    page.problems.clear()  # the browser logs each request that failed

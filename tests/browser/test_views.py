@@ -43,6 +43,9 @@ def test_overview_shows_the_closed_form_bic_in_chart_table_and_verdict(results):
 
     results.get_by_role("columnheader", name="Parameters").click()
     expect(results.locator("[row-index='0'] [col-id=n_parameters]")).to_have_text("4")
+    results.locator("[row-index='0'] [col-id=bic]").click()
+    expect(results.locator("[row-index='0'].shown [col-id=n_parameters]")).to_have_text("4")
+    results.get_by_role("link", name="back to EEE, K = 3").click()
     results.get_by_role("link", name="came back under resampling").click()
     expect(results.locator("#view.stability")).to_be_visible()
 
