@@ -70,7 +70,8 @@ def check_components(
         rows = int(sizes[component])
         outlying = outliers.rows[assignments.labels[outliers.rows] == component]
         distances = component_distances(assignments, component, p)
-        misfit = measure_misfit(distances, rescale=prior)
+        # An orientation estimated from few rows biases the volume, which matters where that is shared.
+        misfit = measure_misfit(distances, rescale=prior or (has_own_tilt and rows < 10 * p))
         if component in strays:
             text = f"is not a group: it holds only {counted(rows, 'outlying row')}"
             found = [Flag("outlier-driven", text)]

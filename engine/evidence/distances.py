@@ -80,7 +80,7 @@ def qq_plot(distances: Distances, labels: Ints, component: int) -> QQ:
 
 
 def measure_misfit(distances: Distances, rescale: bool) -> Misfit:
-    """`rescale` checks the shape alone, for a covariance that a prior has moved away from the rows' own."""
+    """`rescale` checks the shape alone, for a covariance whose size is known to be biased."""
     weights, p = distances.weights, distances.p
     size = float(weights.sum())
     if size < 5:

@@ -31,6 +31,11 @@ def test_data_from_the_model_are_rarely_flagged(p, gap, missing, prior):
     assert flagged <= 2
 
 
+def test_a_shared_volume_in_many_columns_is_not_taken_for_misfit():
+    tables = (groups((100, 70), 30, 14, seed) for seed in range(30))
+    assert sum(any(kinds(fitted(X, "EEV", start=labels))) for X, labels in tables) <= 1
+
+
 def test_heavy_tails_are_flagged_on_their_own_component():
     X, labels = groups((400, 400), p=3, gap=0)
     X[:400] /= np.sqrt(np.random.default_rng(1).chisquare(4, (400, 1)) / 4)
