@@ -24,7 +24,11 @@ window.dash_clientside.mixscope = {
     history.pushState({}, "", address);
     window.dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
     if (!samePage) window.scrollTo(0, 0);
-    document.getElementById(location.hash.slice(1))?.scrollIntoView({ behavior: "smooth" });
+    window.dash_clientside.mixscope.showTarget();
+  },
+
+  showTarget() {
+    if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
   },
 
   // What a browser would do by itself if each page were loaded afresh.
@@ -34,6 +38,7 @@ window.dash_clientside.mixscope = {
       const heading = main.querySelector(":not(.pitch) > h1")?.textContent;
       document.title = heading ? `${heading} · Mixscope` : "Mixscope";
       if (document.activeElement === document.body) main.focus({ preventScroll: true });
+      window.dash_clientside.mixscope.showTarget();
     });
   },
 
@@ -98,6 +103,9 @@ document.addEventListener("click", ({ target }) => {
   button.toggleAttribute("data-copied", document.execCommand("copy"));
   setTimeout(() => button.removeAttribute("data-copied"), 2000);
 });
+
+// A dialog belongs to the page that opened it.
+window.addEventListener("popstate", () => window.dash_clientside.set_props("dialog", { opened: false }));
 
 // Plotly would take every swipe for a zoom or a lasso, and a phone could not scroll past a chart. Taps still work.
 document.addEventListener(

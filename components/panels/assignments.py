@@ -16,7 +16,9 @@ from .widgets import card, columns, message, stack, stats
 def layout(scene: Scene) -> Component:
     view, look = scene.view, scene.look
     labels = view.label_table()
-    against_label = chart_card(label_table_chart(view, labels, look=look)) if labels else None
+    against_label = (
+        chart_card(label_table_chart(view, labels, look=look), id="known-label") if labels else None
+    )
     if len(view.names) == 1:
         return stack(message("With one cluster, every row belongs to it for certain."), against_label)
     doubtful = view.uncertainty.doubtful

@@ -22,7 +22,8 @@ def layout(workspace: Workspace) -> Component:
     if not workspace.admitted():
         lessons = dcc.Link("The lessons", href=f"{workspace.settings.path_prefix}learn/")
         needs_link = "To upload or fit on this server, open its access link. Ask whoever runs it for that. "
-        return html.Div([pitch, message([needs_link, lessons, " can be read without it."])], className="hero")
+        hero = html.Div([pitch, message([needs_link, lessons, " can be read without it."])], className="hero")
+        return stack(hero, library.layout(workspace))
     settings = workspace.settings
     where = "It goes to this server only." if settings.is_shared else "It stays on this computer."
     zone = dropzone.layout(

@@ -16,7 +16,15 @@ from .widgets import bullets, button, card, controls, folded, labelled, message,
 
 UPLOAD = "upload-id"  # a dcc.Store on the page
 MOST_COLUMNS = 250
-SEPARATORS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "space": "Spaces", "|": "Bar", "none": "None"}
+SEPARATORS = {
+    ",": "Comma",
+    ";": "Semicolon",
+    "tab": "Tab",
+    "space": "Spaces",
+    "aligned": "Two or more spaces",
+    "|": "Bar",
+    "none": "None",
+}
 DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 OPTION_STATES = tuple(

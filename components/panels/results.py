@@ -123,11 +123,13 @@ def _view(scene: Scene, tab: Tab) -> Component:
 
 def _facts(scene: Scene) -> Component:
     analysis = scene.analysis
+    left_out = analysis.table.n_data_rows - analysis.n
     facts = [
         f"{count_of(analysis.n, 'row')} × {count_of(analysis.p, 'column')}",
         f"K = {k_range(analysis.settings.k_values)}",
         "prior" if analysis.settings.prior else "",
         "noise component" if analysis.settings.noise else "",
+        f"{count_of(left_out, 'row')} left out" if left_out > 0 else "",
     ]
     return html.Span(" · ".join(filter(None, facts)))
 

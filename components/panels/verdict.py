@@ -1,5 +1,8 @@
 """The verdict, with each reason linked to the view that shows its evidence."""
 
+import math
+from typing import Any
+
 from dash import html
 from dash.development.base_component import Component
 
@@ -37,7 +40,7 @@ def layout(scene: Scene) -> Component:
     ]
     if rest := reasons[shown:]:
         parts.append(folded(f"{len(rest)} more reasons", html.Ul(rest, className="reasons")))
-    parts.append(note(_about(scene.view.fit)))
+    parts.append(note([_about(scene.view.fit), *_against_label(scene)]))
     return html.Section(parts, id="verdict", className=f"card verdict {verdict.level}")
 
 
@@ -49,6 +52,14 @@ def _about(fit: Fit) -> str:
         f"{count_of(fit.starts_tried, 'start')} reached this fit; EM {ending} after "
         f"{count_of(fit.iterations, 'iteration')}."
     )
+
+
+def _against_label(scene: Scene) -> list[Any]:
+    labels, column = scene.view.label_table(), scene.analysis.selection.label_column
+    if labels is None or not math.isfinite(labels.adjusted_rand):
+        return []
+    words = f"Agreement with {column}: {labels.adjusted_rand:z.2f}"
+    return [" ", link(words, scene.href(view="assignments") + "#known-label"), " (adjusted Rand index)."]
 
 
 def _reason(scene: Scene, reason: Reason) -> Component:

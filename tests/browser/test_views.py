@@ -51,7 +51,8 @@ def test_overview_shows_the_closed_form_bic_in_chart_table_and_verdict(results):
 
 
 def test_assignments_and_clusters_recover_the_planted_groups(results):
-    open_view(results, "assignments")
+    results.get_by_role("link", name="Agreement with kind: 1.00").click()
+    expect(results.locator("#known-label")).to_be_in_viewport()
     assert sum(filter(None, chart(results, "uncertainty")[0]["y"])) == len(X)
     assert [trace["y"][0] for trace in chart(results, "uncertainty-by-cluster")] == list(SIZES)
     np.testing.assert_allclose(chart(results, "average-posteriors")[0]["z"], np.eye(3), atol=1e-6)
