@@ -216,8 +216,10 @@ def _clusters(view: View) -> Iterator[str]:
         for name, size, trait in zip_longest(view.names, uncertainty.sizes, traits)
     ]
     yield f"With observations assigned by largest posterior probability, {listed(parts)}."
-    own = np.diag(uncertainty.average_posteriors)[list(view.groups)]
-    averages = " to ".join(dict.fromkeys(f"{value:.2f}" for value in (np.nanmin(own), np.nanmax(own))))
+    own = [uncertainty.average_posteriors[group, group] for group in view.groups if uncertainty.sizes[group]]
+    if not own:  # every row went to the noise
+        return
+    averages = " to ".join(dict.fromkeys(f"{value:.2f}" for value in (min(own), max(own))))
     yield (
         f"Relative entropy was {against(view.fit.entropy, CLEAR_ENTROPY)}, the average posterior probability "
         f"of a cluster's members was {averages}, and {counted(uncertainty.doubtful, 'observation')} "

@@ -18,7 +18,7 @@ MOST_ROWS_LISTED = 100
 def summary(analysis: Analysis) -> dict[str, Any]:
     """Valid JSON: a figure that does not exist is None. Rows and clusters are counted from 1."""
     view, matrix = analysis.view(), analysis.matrix
-    verdict, projection, known = view.verdict, view.projection(), view.label_table()
+    verdict, known = view.verdict, view.label_table()
     result: dict[str, Any] = _plain(
         {
             "version": version(),
@@ -48,11 +48,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "components": _components(view),
             "outlying_count": view.outlying_count,
             "outlying_rows": _outlying_rows(view),
-            "projection": {
-                "lambda": projection.lam,
-                "eigenvalues": projection.eigenvalues,
-                "loadings": projection.loadings.T[:3],
-            },
+            "projection": _projection(view),
             "known_label": known and {"column": analysis.selection.label_column, **asdict(known)},
             "merging": [
                 {"groups": [[index + 1 for index in group] for group in step.groups], "entropy": step.entropy}
@@ -121,6 +117,13 @@ def _selected(view: View) -> dict[str, Any]:
         "noise_rows": int(view.uncertainty.sizes[parameters.k :].sum()),
         "intervals": intervals and asdict(intervals),
     }
+
+
+def _projection(view: View) -> dict[str, Any] | None:
+    if len(view.withheld) == view.candidate.k:
+        return None
+    found = view.projection()
+    return {"lambda": found.lam, "eigenvalues": found.eigenvalues, "loadings": found.loadings.T[:3]}
 
 
 def _components(view: View) -> list[dict[str, Any]]:

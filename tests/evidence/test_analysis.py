@@ -59,6 +59,7 @@ AWKWARD = {
     "noise": (np.vstack([groups()[0], [[40, 40], [-30, 9]]]), {"noise": True}),
     "one group and noise": (np.vstack([groups((80,))[0], [[40, 40]]]), {"noise": True}),
     "one far row": (np.vstack([groups()[0], [[60, 80]]]), {}),
+    "four rows and noise": (groups((4,), p=1)[0], {"noise": True}),
     "five rows": (groups((5,))[0], {}),
 }
 
