@@ -60,7 +60,7 @@ class Visitor:
         """Press Fit, with `settings` typed into the fields of those names. Gives the analysis' id."""
         self.open(f"table/{upload_id}")
         for field, value in settings.items():
-            self.props[field.replace("_", "-")]["value"] = value
+            self.props[field.replace("_", "-")]["checked" if isinstance(value, bool) else "value"] = value
         answer = self.click("fit")
         assert "destination" in self.props, answer
         return self.props["destination"]["data"]["address"].rpartition("/")[2]

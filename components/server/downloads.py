@@ -24,6 +24,7 @@ from .workspace import BusyError, Workspace
 CSV = "text/csv"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 LARGE_CELLS, WAIT_SECONDS = 500_000, 5
+IN_MEMORY_BYTES = 10_000_000  # so that results can still be rescued from a full disk
 TABLE_SUFFIXES = (".gz", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".sav", ".dta")
 
 
@@ -92,7 +93,7 @@ def download(large_ones: Semaphore, workspace: Workspace, ref: str, file: str) -
     order = Order(workspace, ref, parse_candidate(chosen) if chosen else None)
     # Written in full first, so that a failure gives a message and never half a file. It is gone once sent.
     with _turn(large_ones, cells), plain_disk_errors():
-        content = cast(BinaryIO, tempfile.TemporaryFile(dir=workspace.scratch))  # noqa: SIM115
+        content = cast(BinaryIO, tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=workspace.scratch))  # noqa: SIM115
         try:
             write(order, content)
             size = content.tell()

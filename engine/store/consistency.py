@@ -9,7 +9,7 @@ from ..analysis import Analysis
 from ..mixture.families import families_for
 from ..mixture.results import Fit
 from ..mixture.settings import MAX_COLUMNS, MAX_K
-from ..tables.matrix import LARGEST_VALUE
+from ..tables.limits import LARGEST_VALUE
 
 
 def check_consistent(analysis: Analysis) -> None:

@@ -145,6 +145,7 @@ def test_the_data_is_sent_again_when_every_worker_that_held_it_has_died(cluster)
 
 def test_losing_the_workers_or_the_scheduler_gives_a_clear_error(cluster, monkeypatch, tmp_path):
     monkeypatch.setattr(cluster_module, "WORKER_WAIT_SECONDS", 0.5)
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 2)
     [worker] = cluster.workers(1)
     with DaskRunner(cluster.address) as runner:
         kill(worker)

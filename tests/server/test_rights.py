@@ -194,6 +194,17 @@ def test_a_summary_link_lets_no_row_id_or_point_out(world, seen):
     assert saved_state(world) == before
 
 
+@pytest.mark.parametrize("option", ["noise", "prior"])
+def test_nor_does_it_with_a_noise_component_or_a_prior(world, option):
+    owner, reader = Visitor(world.server.url, world.server.access_url), Visitor(world.server.url)
+    owner.follow(owner.fit(owner.upload(TABLE), **QUICK, **{option: True}), pause=0.05)
+    token = share(owner, True)
+    texts = [reader.open(f"analysis/{token}?view={view}") for view in TABS]
+    texts += [reader.get(f"download/{token}/{file}").text for file in ("report.html", "candidates.csv")]
+    assert "Cluster 1" in texts[-2]
+    assert {index: row_level(text) for index, text in enumerate(texts) if row_level(text)} == {}
+
+
 def test_a_revoked_link_is_dead_and_a_copy_made_with_it_lives(world):
     world.owner.open(f"analysis/{world.ref}")
     token, guest = share(world.owner, False), Visitor(world.server.url)

@@ -27,7 +27,7 @@ def table_at(visitor, address):
     response = visitor.get(address)
     assert response.ok, response.text
     content = io.BytesIO(response.content)
-    return pd.read_excel(content, engine="calamine") if ".xlsx" in address else pd.read_csv(content)
+    return pd.read_excel(content, engine="openpyxl") if ".xlsx" in address else pd.read_csv(content)
 
 
 def test_downloads_hold_the_rows_and_candidates_asked_for(serve):
