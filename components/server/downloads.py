@@ -93,7 +93,8 @@ def download(large_ones: Semaphore, workspace: Workspace, ref: str, file: str) -
     order = Order(workspace, ref, parse_candidate(chosen) if chosen else None)
     # Written in full first, so that a failure gives a message and never half a file. It is gone once sent.
     with _turn(large_ones, cells), plain_disk_errors():
-        content = cast(BinaryIO, tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=workspace.scratch))  # noqa: SIM115
+        spool = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(workspace.scratch))  # noqa: SIM115
+        content = cast(BinaryIO, spool)
         try:
             write(order, content)
             size = content.tell()

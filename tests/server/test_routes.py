@@ -30,7 +30,9 @@ def table_at(visitor, address):
     return pd.read_excel(content, engine="openpyxl") if ".xlsx" in address else pd.read_csv(content)
 
 
-def test_downloads_hold_the_rows_and_candidates_asked_for(serve):
+@pytest.mark.parametrize("in_memory", [100, 10**7])
+def test_downloads_hold_the_rows_and_candidates_asked_for(serve, monkeypatch, in_memory):
+    monkeypatch.setattr("mixscope.components.server.downloads.IN_MEMORY_BYTES", in_memory)
     visitor = Visitor(serve().url)
     ref = fitted(visitor)
     rows = table_at(visitor, f"download/{ref}/rows.csv")
