@@ -7,10 +7,11 @@ import numpy as np
 from ..errors import InputError
 from ..mixture.criteria import Criterion
 from ..mixture.model import Candidate
+from ..mixture.refitting import Refitter
 from ..mixture.results import Comparison
 from ..mixture.runner import Runner, Stop
 from ..mixture.settings import SearchSettings
-from .draws import OnProgress, draw_rng, refit, run_draws
+from .draws import OnProgress, draw_rng, draw_seed, run_draws
 from .fitted import RowPool
 
 CONTENDERS = 4
@@ -46,7 +47,7 @@ class _Plan:
     pool: RowPool
     contenders: tuple[Candidate, ...]
     criterion: Criterion
-    search: SearchSettings
+    refitter: Refitter
     drawn: int
 
 
@@ -66,7 +67,8 @@ def hold_contest(
     runner: Runner | None = None,
     on_progress: OnProgress = None,
 ) -> KContest:
-    plan = _Plan(pool, contenders, criterion, search, min(int(SHARE * len(pool.free)), pool.limit))
+    refitter = Refitter(pool.X, search, contenders[-1].k)
+    plan = _Plan(pool, contenders, criterion, refitter, min(int(SHARE * len(pool.free)), pool.limit))
     scores = np.array(
         list(run_draws(_compare_once, plan, draws, "Comparing K, subsample", runner, on_progress))
     )
@@ -78,7 +80,7 @@ def hold_contest(
 
 
 def _compare_once(plan: _Plan, number: int, stop: Stop) -> list[float]:
-    rng = draw_rng(plan.search.seed, "contest", number)
-    sample = plan.pool.X[plan.pool.draw(plan.drawn, rng)[0]]
-    fits = (refit(sample, contender, plan.search, rng, stop) for contender in plan.contenders)
-    return [fit.score(plan.criterion) if fit else np.inf for fit in fits]
+    rng = draw_rng(plan.refitter.settings.seed, "contest", number)
+    rows = plan.pool.draw(plan.drawn, rng)[0]
+    fits = (plan.refitter.fit(rows, contender, draw_seed(rng), stop) for contender in plan.contenders)
+    return [fit.score(plan.criterion) if fit.ok else np.inf for fit in fits]

@@ -1,18 +1,15 @@
 """What refits, the contest and the test for K share: numbered draws that any runner can take."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import InputError
-from ..mixture.fitting import fit_candidate
-from ..mixture.model import Candidate, Parameters
+from ..arrays import Ints
+from ..mixture.model import Candidate
+from ..mixture.refitting import Refitter
 from ..mixture.results import Fit, Progress
 from ..mixture.runner import Runner, Stop, ThreadRunner
-from ..mixture.settings import SearchSettings
 
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
@@ -37,32 +34,18 @@ def sample_limit(group_sizes: Ints, n: int) -> int:
     return min(max(SAMPLE_ROWS, needed), MOST_SAMPLE_ROWS)
 
 
-def refit(
-    X: Floats,
-    candidate: Candidate,
-    settings: SearchSettings,
-    rng: np.random.Generator,
-    stop: Stop,
-    start: Parameters | None = None,
-    row_weights: Floats | None = None,
-) -> Fit | None:
-    """Fit a draw, from fresh starts unless one is given. None if it has no sound fit."""
-    settings = replace(settings, seed=int(rng.integers(2**31)))
-    try:
-        fit = fit_candidate(X, candidate, settings, start=start, row_weights=row_weights, stop=stop)
-    except InputError:  # a draw can lose every value of a sparse column, or all of its variation
-        return None
-    return fit if fit.ok else None
+def draw_seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**31))
 
 
 def thorough_refit(
-    X: Floats, candidate: Candidate, settings: SearchSettings, rng: np.random.Generator, stop: Stop
+    refitter: Refitter, rows: Ints, candidate: Candidate, rng: np.random.Generator, stop: Stop
 ) -> Fit | None:
     """Fresh starts, and more while few agree, so that a poor optimum does not pass for instability."""
     fits: list[Fit] = []
     for _ in range(MOST_ROUNDS):
-        fits += filter(None, [refit(X, candidate, settings, rng, stop)])
-        fits.sort(key=lambda fit: -fit.loglik)
+        fit = refitter.fit(rows, candidate, draw_seed(rng), stop)
+        fits = sorted([*fits, fit] if fit.ok else fits, key=lambda fit: -fit.loglik)
         agreeing = sum(fit.starts_at_best for fit in fits if fit.loglik > fits[0].loglik - SAME_LOGLIK)
         if fits and (agreeing >= AGREEING_STARTS or candidate.k == 1):
             break

@@ -1,17 +1,18 @@
 """Does one more component fit better than chance allows? The parametric bootstrap test of K against K + 1."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..mixture.fitting import fit_candidate
 from ..mixture.model import Candidate, Parameters
 from ..mixture.runner import Runner, Stop
 from ..mixture.scoring import simulate
 from ..mixture.settings import MAX_K, SearchSettings
-from .draws import OnProgress, draw_rng, refit, run_draws
+from .draws import OnProgress, draw_rng, draw_seed, run_draws
 from .fitted import Fitted
 
 DEFAULT_DRAWS = 99
@@ -84,12 +85,11 @@ def likelihood_ratio_test(
 
 def _gain(plan: _Plan, X: Floats, rng: np.random.Generator, stop: Stop) -> tuple[float, Parameters] | None:
     """The statistic on `X`, and the smaller model's estimate."""
-    smaller = refit(X, plan.candidate, plan.search, rng, stop, start=plan.null)
-    smaller = smaller or refit(X, plan.candidate, plan.search, rng, stop)
-    larger = smaller and refit(
-        X, Candidate(plan.candidate.family, plan.candidate.k + 1), plan.search, rng, stop
-    )
-    if smaller is None or larger is None:
+    (family, k), settings = plan.candidate, replace(plan.search, seed=draw_seed(rng))
+    smaller = fit_candidate(X, plan.candidate, settings, start=plan.null, stop=stop)
+    if not smaller.ok:
+        smaller = fit_candidate(X, plan.candidate, settings, stop=stop)
+    if not smaller.ok or not (larger := fit_candidate(X, Candidate(family, k + 1), settings, stop=stop)).ok:
         return None
     return max(2 * (larger.loglik - smaller.loglik), 0.0), smaller.require_parameters()
 

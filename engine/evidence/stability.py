@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..mixture.model import Candidate
+from ..mixture.refitting import Refitter
 from ..mixture.runner import Runner, Stop
 from ..mixture.scoring import classify
 from ..mixture.settings import SearchSettings
 from .agreement import cross_table, jaccard_table, match_clusters
 from .coclustering import Labels, best_jaccards, block_means, coclustering, partners_kept
-from .draws import OnProgress, draw_rng, refit, run_draws, thorough_refit
+from .draws import OnProgress, draw_rng, draw_seed, run_draws, thorough_refit
 from .fitted import Fitted, RowPool
 from .profiles import FEWEST_REFITS, Description, Intervals, describe, percentile_intervals
 from .sampling import largest, stratified_sample
@@ -120,7 +121,7 @@ class _Plan:
     labels: Ints
     classes: int
     candidate: Candidate
-    search: SearchSettings
+    refitter: Refitter
     method: Resampling
     drawn: int
 
@@ -143,7 +144,9 @@ def assess_stability(
     candidate, n, free = fitted.fit.candidate, len(labels), len(pool.free)
     whole = free if settings.method == "bootstrap" else free // 2
     drawn = min(whole, pool.limit)
-    plan = _Plan(pool, labels, classes, candidate, search, settings.method, drawn)
+    plan = _Plan(
+        pool, labels, classes, candidate, Refitter(pool.X, search, candidate.k), settings.method, drawn
+    )
 
     shown = stratified_sample(labels, HEATMAP_ROWS, search.seed)
     kept, joined = np.zeros(n), np.zeros((n, classes), dtype=np.uint16)
@@ -190,18 +193,17 @@ def assess_stability(
 
 
 def _refit_once(plan: _Plan, number: int, stop: Stop) -> _Refit | None:
-    rng = draw_rng(plan.search.seed, "refit", number)
+    rng = draw_rng(plan.refitter.settings.seed, "refit", number)
     rows, counts = plan.pool.draw(plan.drawn, rng, with_replacement=plan.method == "bootstrap")
-    sample = plan.pool.X[rows]
     # Repeated rows invite collapse, so the partition sees each drawn row once.
-    fit = thorough_refit(sample, plan.candidate, plan.search, rng, stop)
+    fit = thorough_refit(plan.refitter, rows, plan.candidate, rng, stop)
     if fit is None:
         return None
     labels = classify(plan.pool.X, fit.require_parameters())
     table = cross_table(plan.labels, labels, (plan.classes, plan.classes))
     if plan.method == "bootstrap":
-        fit = refit(sample, plan.candidate, plan.search, rng, stop, fit.parameters, counts)
-    if fit is None:
+        fit = plan.refitter.fit(rows, plan.candidate, draw_seed(rng), stop, fit.parameters, counts)
+    if not fit.ok:
         return _Refit(labels.astype(np.int8), table, None)
     k = plan.candidate.k
     partners = match_clusters(table[:k, :k])  # a fit from a given start keeps its numbering

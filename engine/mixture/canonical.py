@@ -22,6 +22,15 @@ class Frame:
     centre: Floats
     scale: float
 
+    def standard_values(self, X: Floats) -> Floats:
+        return (X[:, self.columns] - self.centre) / self.scale
+
+    def log_jacobian(self, X: Floats, weights: Floats) -> float:
+        """What turns the standard form's log-likelihood into that of X."""
+        absent = np.isnan(X)
+        lost = (absent.sum(axis=1) * weights).sum() if absent.any() else 0.0
+        return float(lost - X.shape[1] * weights.sum()) * math.log(self.scale)
+
     def to_standard(self, parameters: Parameters) -> Parameters:
         covariances = parameters.covariances[:, self.columns[:, None], self.columns] / self.scale**2
         means = (parameters.means[:, self.columns] - self.centre) / self.scale

@@ -31,6 +31,10 @@ class Family:
         """Whether rescaling one column changes the clustering."""
         return self.code in ("EII", "VII", "EVE", "VVE", "EEV", "VEV")
 
+    def contains(self, other: "Family") -> bool:
+        """Whether every mixture of the other family is also one of this family."""
+        return all("IEV".index(a) >= "IEV".index(b) for a, b in zip(self.letters, other.letters, strict=True))
+
     def covariance_parameters(self, k: int, p: int) -> tuple[int, int, int]:
         """How many free parameters volume, shape and orientation take."""
         volume, shape, orientation = ({"I": 0, "E": 1, "V": k}[letter] for letter in self.letters)

@@ -52,7 +52,7 @@ def plain_spec(candidate: Candidate, p: int, noise: bool) -> Spec:
 
 
 def no_limits(p: int) -> Limits:
-    return Limits(np.zeros((2, p)), np.zeros((p, 1, 2)), np.zeros((p + 1, p)))
+    return Limits(np.zeros((3, p)), np.zeros((p, 1, 3)), np.zeros((p + 1, p)))
 
 
 def empty_runs(count: int, p: int, k: int) -> Floats:

@@ -1,6 +1,5 @@
 """Everything about the data that the fits of all candidates share."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +13,7 @@ from .model import Candidate
 from .packing import pack_rows, plain_spec
 from .sampling import importance, nearest, systematic_sample
 from .settings import MAX_COLUMNS, SearchSettings
-from .soundness import rows_needed, variance_floors
+from .soundness import bounds_and_ties, least_bounds, rows_needed
 from .starts import Points
 
 _TIER_GROWTH = 6
@@ -31,15 +30,16 @@ class Problem:
     n: int
     p: int
     frame: Frame
-    order: Ints  # the row of X at each place of the last tier
+    places: Ints  # of the rows of X among the points, if those are not a sample
     tiers: tuple[Rows, ...]
     points: Points
-    floors: Floats
-    least_floors: Floats  # for one component, which cannot pick out ties
+    bounds: Floats
+    least_bounds: Floats  # for one component, which cannot pick out ties
     ties: Floats
     prior: Floats  # at K = 1
     noise_log_widths: Floats | None
-    log_jacobian: float  # from the standard form's log-likelihood to the data's
+    log_jacobian: float
+    row_share: float = 1.0  # of a table that these rows were drawn from
 
     @property
     def sample_rows(self) -> int | None:
@@ -54,17 +54,18 @@ class Problem:
         prior = self.prior
         if self.settings.prior:
             prior = np.vstack((prior[:-1] / k ** (2 / self.p), prior[-1]))
-        return Limits(self.floors if k > 1 else self.least_floors, self.ties, prior)
+        return Limits(self.bounds if k > 1 else self.least_bounds, self.ties, prior)
 
     def spec(self, candidate: Candidate) -> Spec:
         prior = self.settings.prior
-        fewest, ample = rows_needed(candidate, self.p, prior)
+        fewest, enough, ample = rows_needed(candidate, self.p, prior, self.row_share)
         share = 1 / candidate.k if FAMILIES[candidate.family].is_shared else 1.0
         # Rows are counted by their posteriors, which leak a little.
         return Spec(
             *plain_spec(candidate, self.p, self.settings.noise)[:6],
             prior_share=share if prior else 0.0,
             fewest_rows=fewest - min(0.5, 0.1 * fewest),
+            enough_rows=enough - 0.5,
             ample_rows=ample - 0.5,
         )
 
@@ -88,7 +89,13 @@ def checked(X: Floats) -> Floats:
 
 
 def _exploring_rows(n: int, p: int, top_k: int) -> int:
-    return int(max(1000 * max(1, n / 10_000) ** 0.4, 10 * top_k * (p + 1)))
+    return int(
+        max(int(__import__("os").environ.get("T_m", 1000)) * max(1, n / 10_000) ** 0.4, 10 * top_k * (p + 1))
+    )
+
+
+def is_sampled(n: int, p: int, top_k: int) -> bool:
+    return n > 1.5 * _exploring_rows(n, p, top_k)
 
 
 def _spreads(values: Floats) -> Floats:
@@ -142,10 +149,11 @@ def prepare(X: Floats, settings: SearchSettings, top_k: int, row_weights: Floats
     spreads = _spreads(filled)
     widths = _noise_log_widths(filled, data.grid) if settings.noise else None
     prior = _prior(rounded) if settings.prior else np.zeros((p + 1, p))
-    cells = p * weights.sum() - np.einsum("i,i->", absent.sum(axis=1), weights)
+    log_jacobian = data.frame.log_jacobian(exact, weights)
 
     size = _exploring_rows(n, p, top_k)
-    if n <= 1.5 * size:
+    if not is_sampled(n, p, top_k):
+        places = order.argsort()
         tiers, points = (
             [pack_rows(rounded, weights, widths)[0]],
             _points(filled, weights, spreads, settings.noise),
@@ -164,21 +172,22 @@ def prepare(X: Floats, settings: SearchSettings, top_k: int, row_weights: Floats
                 points = _points(filled[chosen], stands_for, spreads, settings.noise)
             tiers.append(pack_rows(rounded[chosen], stands_for, widths)[0])
             size *= _TIER_GROWTH
-        order, exact, weights = order[by_region], exact.take(by_region, axis=0), weights[by_region]
-    rows, by_pattern = pack_rows(exact, weights, widths)
-    floors, ties = variance_floors(data)
+        places, exact, weights = order[:0], exact.take(by_region, axis=0), weights[by_region]
+    rows = pack_rows(exact, weights, widths)[0]
+    least = least_bounds(data, spreads)
+    bounds, ties = bounds_and_ties(data, least)
     return Problem(
         settings=settings,
         n=n,
         p=p,
         frame=data.frame,
-        order=order[by_pattern],
+        places=places,
         tiers=(*tiers, rows),
         points=points,
-        floors=floors,
-        least_floors=np.tile((4 * data.grid) ** 2, (2, 1)),
+        bounds=bounds,
+        least_bounds=least,
         ties=ties,
         prior=prior,
         noise_log_widths=widths,
-        log_jacobian=-float(cells) * math.log(data.frame.scale),
+        log_jacobian=log_jacobian,
     )

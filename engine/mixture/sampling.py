@@ -7,7 +7,7 @@ from .kernels.lanes import STRIP
 from .kernels.layout import aligned_zeros
 from .kernels.neighbours import nearest_references
 from .packing import to_strips
-from .starts import k_means_labels
+from .starts import k_means_labels, random_state
 
 _REGIONS = 24
 _PILOT_ROWS = 8_000
@@ -28,7 +28,9 @@ def importance(Z: Floats, seed: int) -> tuple[Floats, Ints]:
     outliers keep enough rows to be fitted; the samples' weights undo the favour.
     """
     pilot = Z[:: -(-len(Z) // _PILOT_ROWS)]
-    labels = k_means_labels(np.ascontiguousarray(pilot.T)[None], np.ones(len(pilot)), _REGIONS, 1, seed)[0]
+    labels = k_means_labels(
+        np.ascontiguousarray(pilot.T)[None], np.ones(len(pilot)), _REGIONS, 1, random_state(seed)
+    )[0]
     centres = np.array([pilot[labels == label].mean(axis=0) for label in np.unique(labels)])
     found = nearest(Z, centres)
     region, remoteness = found[0].astype(np.int64), found[1] ** 2 + 1e-300

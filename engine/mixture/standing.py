@@ -10,6 +10,7 @@ from . import criteria
 from .families import FAMILIES
 from .kernels.layout import (
     CONVERGED,
+    HITS,
     ITERATIONS,
     RECORD_FIELDS,
     SINGULAR,
@@ -19,7 +20,7 @@ from .kernels.layout import (
     allocate,
     block_shape,
 )
-from .kernels.race import FAILURES, HITS, TALLY_FIELDS, Plan, Podium, race
+from .kernels.race import FAILURES, TALLY_FIELDS, Plan, Podium, race
 from .kernels.scores import ENTROPY, LOG_LARGEST, LOGLIK, SIZES, score
 from .model import Candidate
 from .packing import unpack_block
@@ -49,6 +50,15 @@ class Standing:
             self.candidate, Podium(runs.copy(), records.copy(), tally.copy()), self.tier, self.starts_tried
         )
 
+    def emptied(self, tier: int) -> "Standing":
+        standing = self.copy()
+        standing.tier, standing.podium.records[:] = tier, -math.inf
+        return standing
+
+    @property
+    def hits(self) -> float:
+        return float(self.podium.records[0, HITS])
+
     @property
     def value(self) -> float:
         return float(self.podium.records[0, VALUE])
@@ -70,11 +80,12 @@ class Bench:
     def tied_columns(self) -> Ints:
         return self.problem.frame.columns[np.flatnonzero(self.memory.tied)]
 
-    def race(self, standing: Standing, runs: Floats, plan: Plan, iterations: Floats | None = None) -> None:
-        """Race `runs` for places on the standing's podium. `iterations` are those they have behind them."""
+    def race(self, standing: Standing, runs: Floats, plan: Plan, history: Floats | None = None) -> None:
+        """Race `runs` for places on the standing's podium. The first runs may have records as `history`."""
         records = np.zeros((len(runs), RECORD_FIELDS))
-        if iterations is not None:
-            records[: len(iterations), ITERATIONS] = iterations
+        records[:, HITS] = 1
+        if history is not None:
+            records[: len(history)] = history
         spec, rows = self.problem.spec(standing.candidate), self.problem.tiers[standing.tier]
         race(rows, runs, records, plan, standing.podium, self.limits, spec, self.memory)
         self.stop.check()
@@ -110,7 +121,7 @@ class Bench:
             entropy=criteria.relative_entropy(sums[ENTROPY], rows.total_weight, k + noise),
             smallest_cluster=round(min(sums[SIZES : SIZES + k])),
             starts_tried=standing.starts_tried,
-            starts_at_best=int(tally[HITS]),
+            starts_at_best=int(records[0, HITS]),
             iterations=int(records[0, ITERATIONS]),
             converged=bool(records[0, CONVERGED]),
         )

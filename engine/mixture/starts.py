@@ -1,5 +1,6 @@
 """Starts for EM: fresh ones from partitions of the rows, and variations of finished fits."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..arrays import Floats, Ints
 from .kernels.layout import block_shape
 from .kernels.moves import vary
 from .kernels.seeds import k_means, moments_of_labels, ward_merges
+from .model import Candidate
 
 _WARD_ROWS = 300
 _START_NOISE = 0.05
@@ -33,31 +35,32 @@ def random_state(*keys: int) -> Ints:
     return np.array([state], dtype=np.int64)
 
 
-def k_means_labels(spaces: Floats, weights: Floats, k: int, count: int, seed: int) -> Ints:
+def k_means_labels(spaces: Floats, weights: Floats, k: int, count: int, state: Ints) -> Ints:
     _, p, m = spaces.shape
     labels = np.zeros((count, m), dtype=np.int64)
-    k_means(spaces, weights, np.empty((k, p + 1)), random_state(seed, k), np.zeros((2, m)), labels)
+    k_means(spaces, weights, np.empty((k, p + 1)), state, np.zeros((2, m)), labels)
     return labels
 
 
-def ward_centres(points: Points, space: int, k_values: tuple[int, ...]) -> dict[int, tuple[Ints, Ints]]:
-    """For each K, some rows and their clusters in Ward's hierarchy."""
-    kept = np.flatnonzero(points.weights)
-    kept = kept[:: -(-len(kept) // _WARD_ROWS)]
-    m = len(kept)
-    merges, costs = np.zeros((m - 1, 2), dtype=np.int64), np.zeros(m - 1)
-    centroids = np.ascontiguousarray(points.spaces[space][:, kept].T)
-    ward_merges(centroids, points.weights[kept], np.zeros(m + 1, dtype=np.int64), merges, costs)
-    merges = merges[np.argsort(costs, kind="stable")]
-    cuts = {}
-    for k in k_values:
-        if k <= m:
-            parent = np.arange(m)
-            parent[merges[: m - k, 1]] = merges[: m - k, 0]
-            for _ in range(m.bit_length()):
-                parent = parent[parent]
-            cuts[k] = kept, np.cumsum(parent == np.arange(m))[parent] - 1
-    return cuts
+class Hierarchy:
+    """Ward's hierarchy of some of the points."""
+
+    def __init__(self, points: Points, space: int) -> None:
+        rows = points.weights.nonzero()[0]
+        self.rows = rows[:: -(-len(rows) // _WARD_ROWS)]
+        m = len(self.rows)
+        merges, costs = np.zeros((m - 1, 2), dtype=np.int64), np.zeros(m - 1)
+        centroids = np.ascontiguousarray(points.spaces[space][:, self.rows].T)
+        ward_merges(centroids, points.weights[self.rows], np.zeros(m + 1, dtype=np.int64), merges, costs)
+        self._merges = merges[costs.argsort(kind="stable")]
+
+    def cut(self, k: int) -> Ints:
+        m = len(self.rows)
+        parent = np.arange(m)
+        parent[self._merges[: m - k, 1]] = self._merges[: m - k, 0]
+        for _ in range(m.bit_length()):
+            parent = parent[parent]
+        return (parent == np.arange(m)).cumsum()[parent] - 1
 
 
 def label_starts(values: Floats, weights: Floats, labels: Ints, k: int, shrink: float, noise: bool) -> Floats:
@@ -70,25 +73,37 @@ def label_starts(values: Floats, weights: Floats, labels: Ints, k: int, shrink: 
     return blocks
 
 
-def fresh_starts(points: Points, k_values: tuple[int, ...], count: int, seed: int) -> dict[int, Floats]:
-    """`count` blocks of moments for each K, which all families share."""
-    hierarchies = [ward_centres(points, space, k_values) for space in range(min(2, count // 4))]
-    starts = {}
-    for k in k_values:
-        cuts = [hierarchy[k] for hierarchy in hierarchies if k in hierarchy and k > 1]
-        labels = k_means_labels(points.spaces, points.weights, k, count - len(cuts) if k > 1 else 1, seed)
-        blocks = [label_starts(points.values, points.weights, labels, k, 1.0, points.noise)]
-        for rows, cut in cuts:
-            blocks.append(
-                label_starts(points.values[:, rows], points.weights[rows], cut[None], k, 1.0, points.noise)
-            )
-        starts[k] = np.concatenate(blocks)
-    return starts
+class FreshStarts:
+    """Blocks of moments from varied partitions. All the families of a K share them."""
+
+    def __init__(self, points: Points, seed: int) -> None:
+        self._points, self._seed = points, seed
+        self._hierarchies: list[Hierarchy] = []
+        self._drawn: Counter[int] = Counter()
+
+    def draw(self, k: int, count: int) -> list[Floats]:
+        points, p, earlier = self._points, len(self._points.spreads), self._drawn[k]
+        self._drawn[k] += count
+        cuts = 0 if earlier else min(2, count // 4)
+        self._hierarchies += [Hierarchy(points, space) for space in range(len(self._hierarchies), cuts)]
+        hierarchies = [hierarchy for hierarchy in self._hierarchies[:cuts] if k <= len(hierarchy.rows)]
+        # Groups that show in one column only are lost among the distances in the others.
+        slices = min(p, count // 3) if p > 1 else 0
+        state = random_state(self._seed, k, earlier)
+        labels = k_means_labels(points.spaces, points.weights, k, count - len(hierarchies) - slices, state)
+        if slices:
+            columns = points.spaces[0, (np.arange(slices) + (k + earlier) * slices) % p, None]
+            labels = np.concatenate((labels, k_means_labels(columns, points.weights, k, slices, state)))
+        blocks = list(label_starts(points.values, points.weights, labels, k, 1.0, points.noise))
+        for hierarchy in hierarchies:
+            values, weights = points.values[:, hierarchy.rows], points.weights[hierarchy.rows]
+            blocks.append(label_starts(values, weights, hierarchy.cut(k)[None], k, 1.0, points.noise)[0])
+        return blocks
 
 
 def write_variations(
-    runs: Floats, k: int, source: Floats, source_k: int, points: Points, state: Ints
+    runs: Floats, candidate: Candidate, source: Floats, source_k: int, points: Points, state: Ints
 ) -> None:
-    p = len(points.spreads)
+    p, k, shared_axes = len(points.spreads), candidate.k, candidate.family.endswith("VE")
     parts = np.zeros((k + 2, p + 1, p + 1))
-    vary(source, source_k, k, points.values, points.spreads, points.crowding, state, parts, runs)
+    vary(source, source_k, k, shared_axes, points.values, points.spreads, points.crowding, state, parts, runs)

@@ -119,12 +119,15 @@ def update_covariances(memory: View, passes: int, spec: Spec, work: Work) -> boo
     p, groups, model, turned = spec.p, group_count(spec), work.model, work.spare
     rotating = spec.orientation != IDENTITY and spec.orientation != spec.shape
     cold = lane_sum(memory[0, p, p]) == 0.0
+    first_sweeps = 1
     if cold:
+        first_sweeps = 0 if lane_sum(memory[0, 0, 0]) != 0.0 else SWEEPS_FROM_COLD + passes // 4
         for g in range(groups):
-            for i in range(p):
+            for i in range(p if first_sweeps else 0):
                 for j in range(p):
                     memory[g, i, j] = 1.0 if i == j else 0.0
-                memory[g, p, i] = i + 1.0  # rising precisions make the first sweeps sort the eigenvalues
+                # Rising precisions make the first sweeps sort the eigenvalues.
+                memory[g, p, i] = (i + 1.0) * (1.0 + memory[g, 0, p])
             memory[g, 0, p] = 1.0
             memory[g, p, p] = 1.0
     if rotating:
@@ -136,7 +139,7 @@ def update_covariances(memory: View, passes: int, spec: Spec, work: Work) -> boo
     full = spec.orientation != IDENTITY and not rotating
     for step in range(passes):
         if rotating:
-            for _ in range(SWEEPS_FROM_COLD + passes // 4 if cold and step == 0 else 1):
+            for _ in range(first_sweeps if step == 0 else 1):
                 sweep(turned, memory, spec, work)
         if not fit_spread(source, model, memory, full, spec, work):
             return False

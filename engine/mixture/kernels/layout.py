@@ -7,7 +7,8 @@ in row p, and a number at [p, p].
 - A block of *moments* holds covariance, mean and weight, and at [0, p] the count of rows behind them.
   Every family is estimated from these, so any fit's moments can start any other family.
 - A *run* is two blocks: its moments, and the memory of its covariance update (axes in the matrix's rows,
-  precisions along them in row p, the volume at [0, p], and at [p, p] whether it is in use).
+  precisions along them in row p, the volume at [0, p], and at [p, p] whether it is in use). A memory that is
+  not yet in use may hold axes to begin with, or at [0, p] each component's extra say in finding them.
 """
 
 from typing import NamedTuple
@@ -20,8 +21,11 @@ from .lanes import GROUP, STRIP, View, groups_of, strips_of
 
 IDENTITY, EQUAL, VARIABLE = 0, 1, 2
 SOUND, TOO_FEW_ROWS, SINGULAR, BELOW_ROUNDING, TIED_VALUES = range(5)
-# A run's record.
-VALUE, GAIN, ITERATIONS, STATUS, CONVERGED, RUNG, RECORD_FIELDS = range(7)
+# A column's bounds: the least variance in any direction and along it, and the square of a remote value.
+ANY_DIRECTION, ALONG_COLUMN, REMOTE = range(3)
+# A run's record. EM climbs the OBJECTIVE, which includes any prior. Runs are ranked by VALUE, the
+# log-likelihood, as BIC ranks candidates. HITS counts the starts that have reached the run's optimum.
+VALUE, OBJECTIVE, GAIN, ITERATIONS, STATUS, CONVERGED, RUNG, HITS, RECORD_FIELDS = range(9)
 # Strips whose posteriors are found before their moments are summed, so that the sums stay in cache.
 BATCH = 4
 
@@ -49,14 +53,15 @@ class Spec(NamedTuple):
     noise: bool = False
     prior_share: float = 0.0  # of the prior on a covariance that falls to each component; 0: no prior
     fewest_rows: float = 0.0
+    enough_rows: float = 0.0  # a component with fewer must not be slim
     ample_rows: float = 0.0  # a component with fewer must not be thin
 
 
 class Limits(NamedTuple):
     """What the data allow, and the prior."""
 
-    floors: Floats  # (2, p): the least variance in any direction, and along each column
-    ties: Floats  # (p, most, 2): a column's commonest values and their counts
+    bounds: Floats  # (3, p)
+    ties: Floats  # (p, most, 3): a column's commonest values, their counts, and the gap to the next value
     prior: Floats  # (p + 1, p): the scale matrix and, last, the mean
 
 

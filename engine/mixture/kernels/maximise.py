@@ -3,9 +3,20 @@
 import math
 
 from .compiled import inner_loop, kernel
-from .covariances import update_covariances
-from .lanes import View, all_above, group, lane_sum, log2, sqrt, where_above
-from .layout import IDENTITY, SINGULAR, SOUND, TOO_FEW_ROWS, Limits, Spec, Work, group_count
+from .covariances import pooled, update_covariances
+from .lanes import Lanes, View, all_above, group, lane_sum, log2, sqrt, where_above
+from .layout import (
+    ANY_DIRECTION,
+    IDENTITY,
+    REMOTE,
+    SINGULAR,
+    SOUND,
+    TOO_FEW_ROWS,
+    Limits,
+    Spec,
+    Work,
+    group_count,
+)
 from .linalg import cholesky, gram, invert_factor, log2_diagonal
 
 PRIOR_SHRINKAGE = 0.01
@@ -48,6 +59,33 @@ def set_targets(moments: View, total_weight: float, prior: View, spec: Spec, wor
     return weight_sum
 
 
+@inner_loop
+def strays(moments: View, limits: Limits, spec: Spec) -> Lanes:
+    """1 for each component that holds a few rows far from all the rest, else 0."""
+    p, remote = spec.p, group(0.0)
+    for j in range(p):
+        remote = where_above(moments[p, j] * moments[p, j], limits.bounds[REMOTE, j], 1.0, remote)
+    return where_above(spec.ample_rows, moments[0, p], remote, 0.0)
+
+
+@inner_loop
+def lend_to_strays(moments: View, limits: Limits, spec: Spec, work: Work) -> None:
+    """Strays have no covariance of their own to estimate, so they take the others' pooled one.
+
+    Otherwise one mistyped value would leave every family with varying covariances without a sound fit.
+    """
+    p, counts, found = spec.p, work.spare, 0.0
+    for g in range(group_count(spec)):
+        stray = strays(moments[g], limits, spec)
+        counts[g, p, p] = work.target[g, p, p] * (1.0 - stray)
+        found += lane_sum(stray)
+    for i in range(p if 0 < found < spec.k else 0):
+        for j in range(i + 1):
+            lent = pooled(work.target, i, j, counts, spec)
+            for g in range(group_count(spec)):
+                work.target[g, i, j] += where_above(work.target[g, p, p], counts[g, p, p], lent, 0.0)
+
+
 @kernel
 def maximise(
     run: View, passes: int, total_weight: float, missing: bool, limits: Limits, spec: Spec, work: Work
@@ -60,6 +98,8 @@ def maximise(
         live += lane_sum(where_above(work.model[g, p, p], 0.0, 1.0, 0.0))
     if live != spec.k or (spec.noise and noise_weight < -LEAST_NOISE):
         return TOO_FEW_ROWS
+    if spec.prior_share == 0:
+        lend_to_strays(run[0], limits, spec, work)
     if not update_covariances(run[1], passes, spec, work):
         return SINGULAR
     for g in range(group_count(spec)):
@@ -78,7 +118,7 @@ def maximise(
         for i in range(p):
             # Well under the floor there is no way back; `soundness` applies the floor itself.
             narrowness = where_above(weight, 0.0, whitener[i, i] * whitener[i, i], 0.0)
-            if not all_above(4.0, narrowness * limits.floors[0, i]):
+            if not all_above(4.0, narrowness * limits.bounds[ANY_DIRECTION, i]):
                 return SINGULAR
             offset = group(0.0)
             for j in range(i if diagonal else 0, i + 1):

@@ -11,6 +11,7 @@ from .seeds import uniform
 
 # Halving a Gaussian moves each half's mean by this many standard deviations.
 HALF_OFFSET = 0.8
+PLANTED_SHARE = 0.2
 
 
 @kernel
@@ -107,11 +108,33 @@ def plant(parts: Floats, k: int, points: Floats, crowding: Floats, state: Ints) 
     parts[host, p, p] *= 0.8
 
 
+@kernel
+def draw_by_weight(parts: Floats, k: int, state: Ints) -> int:
+    p, drawn = parts.shape[1] - 1, uniform(state)
+    for c in range(k):
+        drawn -= parts[c, p, p]
+        if drawn < 0:
+            return c
+    return int(uniform(state) * k)
+
+
+@kernel
+def choose_axes(source: Floats, run: Floats, k: int, afresh: bool, state: Ints) -> None:
+    """Shared axes have local optima of their own: keep the source's, or begin from one component's."""
+    p, leader = run.shape[2] - 1, int(uniform(state) * k)
+    run[1, leader >> 3, 0, p, leader & 7] = 1e3
+    for lane in range(0 if afresh else 8 * run.shape[1]):
+        for i in range(p):
+            for j in range(p):
+                run[1, lane >> 3, i, j, lane & 7] = source[1, 0, i, j, 0]
+
+
 @entry_point
 def vary(
     source: Floats,
     source_k: int,
     k: int,
+    shared_axes: bool,
     points: Floats,
     spreads: Floats,
     crowding: Floats,
@@ -131,13 +154,16 @@ def vary(
                     parts[c, i, j] = parts[c, j, i] = source[0, c >> 3, i, j, c & 7]
             for i in range(p):
                 parts[c, i, i] += 1e-10 * spreads[i] * spreads[i]  # a component of one row has no spread
-        if source_k >= k:
+        turned_only = shared_axes and source_k == k and index % 2 == 0
+        if shared_axes:
+            choose_axes(source, runs[index], k, turned_only or uniform(state) < 0.3, state)
+        if source_k >= k and not turned_only:
             merge(parts, source_k, (turn + index) % source_k, state)
-        if source_k <= k:
-            if uniform(state) < 0.3:
+        if source_k <= k and not turned_only:
+            if uniform(state) < PLANTED_SHARE:
                 plant(parts, k - 1, points, crowding, state)
             else:
-                part = (turn + index) % source_k if source_k < k else int(uniform(state) * (k - 1))
+                part = (turn + index) % (k - 1) if index % 3 == 0 else draw_by_weight(parts, k - 1, state)
                 split(parts, k - 1, part, spreads, state, parts[k + 1])
         for c in range(k):
             for i in range(p + 1):

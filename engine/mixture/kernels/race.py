@@ -10,8 +10,10 @@ from .lanes import View, groups_of
 from .layout import (
     CONVERGED,
     GAIN,
+    HITS,
     IDENTITY,
     ITERATIONS,
+    OBJECTIVE,
     RECORD_FIELDS,
     RUNG,
     SINGULAR,
@@ -33,8 +35,8 @@ from .soundness import has_rows, judge, why_collapsed
 
 # Log-likelihoods this close count as the same optimum.
 SAME_OPTIMUM = 0.05
-# A podium's tally: starts that reached the leader's value, passes over the rows, then failures by status.
-HITS, PASSES, FAILURES = range(3)
+# A podium's tally: passes over the rows, then failures by status.
+PASSES, FAILURES = range(2)
 TALLY_FIELDS = FAILURES + 5
 
 
@@ -49,7 +51,7 @@ class Plan(NamedTuple):
     most_steps: int = 1000
     tolerance: float = 1e-8  # on the log-likelihood's gain in a step
     patience: float = math.inf  # a run stops if this many steps at its present pace would not win
-    momentum: bool = True
+    margin: float = SAME_OPTIMUM
     inner_passes: int = 1  # of the covariance updates that have no closed form
     judged: bool = True
     for_neighbours: bool = False  # leave full moments even for a diagonal family
@@ -89,19 +91,19 @@ def climb(
     trial, missing, full = work.trial, len(rows.pattern) > 0, spec.orientation != IDENTITY
     streak, calm, passes = 0, 0, 0
     while passes < steps and not record[CONVERGED] and not work.stop[0]:
-        momentum = (streak - 1) / (streak + 2) if plan.momentum and streak > 1 else 0.0
+        momentum = (streak - 1) / (streak + 2) if streak > 1 else 0.0
         extrapolate(run[0], work.previous if momentum else run[0], momentum, trial[0], spec)
         copy_block(run[1], trial[1], spec)
         status = maximise(trial, plan.inner_passes, rows.total_weight, missing, limits, spec, work)
-        value = -math.inf
+        value = objective = -math.inf
         if status == SOUND:
-            value = log_prior(limits.prior, spec, work) if spec.prior_share > 0 else 0.0
-            value += expect(rows, trial[0], full, spec, work)
+            value = expect(rows, trial[0], full, spec, work)
+            objective = value + (log_prior(limits.prior, spec, work) if spec.prior_share > 0 else 0.0)
             passes += 1
-        if momentum and not value >= record[VALUE]:
+        if momentum and not objective >= record[OBJECTIVE]:
             streak = 0
             continue
-        if status == SOUND and not has_rows(trial[0], 0.5 * spec.fewest_rows, spec):
+        if status == SOUND and not has_rows(trial[0], 0.5 * spec.fewest_rows, limits, spec):
             status = TOO_FEW_ROWS
         if status != SOUND or not math.isfinite(value):
             record[STATUS] = why_collapsed(run[0], limits, spec, work) if status != TOO_FEW_ROWS else status
@@ -109,8 +111,8 @@ def climb(
         copy_block(run[0], work.previous, spec)
         copy_block(trial[0], run[0], spec)
         copy_block(trial[1], run[1], spec)
-        earlier_gain, gain = record[GAIN], value - record[VALUE]
-        record[VALUE], record[GAIN] = value, gain
+        earlier_gain, gain = record[GAIN], objective - record[OBJECTIVE]
+        record[VALUE], record[OBJECTIVE], record[GAIN] = value, objective, gain
         record[ITERATIONS] += 1
         streak += 1
         calm = calm + 1 if gain < plan.tolerance else 0
@@ -134,23 +136,22 @@ def next_in_line(records: Floats, rung: int) -> int:
     return best
 
 
+@inner_loop
+def earns_place(records: Floats, record: Floats, margin: float) -> bool:
+    """A run that repeats an optimum on the podium earns no place; that optimum gains its hits."""
+    for place in range(len(records)):
+        if abs(record[VALUE] - records[place, VALUE]) <= margin:
+            records[place, HITS] += record[HITS]
+            return False
+    return bool(record[VALUE] > records[-1, VALUE])
+
+
 @kernel
 def take_place(podium: Podium, run: View, record: Floats, spec: Spec) -> None:
-    value, places, records = record[VALUE], groups_of(podium.runs), podium.records
-    lead = value - records[0, VALUE]
-    if lead > SAME_OPTIMUM:
-        podium.tally[HITS] = 1
-    elif lead > -SAME_OPTIMUM:
-        podium.tally[HITS] += 1
-    place = len(records) - 1
-    for other in range(len(records)):
-        if abs(value - records[other, VALUE]) <= SAME_OPTIMUM:
-            place = other
-            break
-    if value <= records[place, VALUE]:
-        return
+    """Put the run in the last place, and move it up past those it beats."""
+    places, records, place = groups_of(podium.runs), podium.records, len(podium.records) - 1
     while place >= 0:
-        climbs = place > 0 and value > records[place - 1, VALUE]
+        climbs = place > 0 and record[VALUE] > records[place - 1, VALUE]
         for part in range(2):
             copy_block(places[place - 1, part] if climbs else run[part], places[place, part], spec)
         for field in range(RECORD_FIELDS):
@@ -172,7 +173,8 @@ def race(
     """Race the runs, and put those that finish soundly on the podium if they earn a place."""
     work, states, missing = views(memory), groups_of(runs), len(rows.pattern) > 0
     for index in range(len(records)):
-        records[index, VALUE], records[index, GAIN] = -math.inf, math.inf
+        records[index, VALUE] = records[index, OBJECTIVE] = -math.inf
+        records[index, GAIN] = math.inf
         records[index, STATUS] = records[index, CONVERGED] = records[index, RUNG] = 0
     for rung in range(1, 4):
         steps = (plan.first_steps, plan.second_steps, plan.most_steps)[rung - 1]
@@ -183,10 +185,13 @@ def race(
                 break
             run, record = states[index], records[index]
             record[RUNG] = rung
-            to_beat = podium.records[0, VALUE] if rung == 3 else -math.inf
+            to_beat = podium.records[-1, VALUE] if rung == 3 else -math.inf
             podium.tally[PASSES] += climb(rows, run, record, steps, to_beat, plan, limits, spec, work)
-            placed = rung == 3 and record[VALUE] > podium.records[-1, VALUE]
-            placed = placed and (record[CONVERGED] != 0 or record[VALUE] > to_beat)
+            placed = (
+                rung == 3 and record[STATUS] == SOUND and earns_place(podium.records, record, plan.margin)
+            )
+            if rung == 1 and record[STATUS] == SOUND and not has_rows(run[0], spec.fewest_rows, limits, spec):
+                record[STATUS] = TOO_FEW_ROWS
             if record[STATUS] == SOUND and (rung == 2 or placed):
                 status = maximise(run, plan.inner_passes, rows.total_weight, missing, limits, spec, work)
                 if status == SINGULAR:
@@ -199,8 +204,7 @@ def race(
                 continue
             wanted -= 1
             if placed:
-                if plan.for_neighbours and spec.orientation == IDENTITY and record[VALUE] > to_beat:
+                leads = record[VALUE] > podium.records[0, VALUE]
+                if plan.for_neighbours and spec.orientation == IDENTITY and leads:
                     expect(rows, run[0], plan.for_neighbours, spec, work)
                 take_place(podium, run, record, spec)
-            elif rung == 3 and record[VALUE] > to_beat - SAME_OPTIMUM:
-                podium.tally[HITS] += 1

@@ -4,8 +4,11 @@ import math
 
 from .compiled import inner_loop, kernel
 from .covariances import pooled
+from .expect import has_gaps
 from .lanes import View, add_products, all_above, group, lane_sum, scalars_of, strips_of, where_above
 from .layout import (
+    ALONG_COLUMN,
+    ANY_DIRECTION,
     BATCH,
     BELOW_ROUNDING,
     SINGULAR,
@@ -19,20 +22,28 @@ from .layout import (
     group_count,
 )
 from .linalg import cholesky
+from .maximise import strays
 from .scores import posteriors_of
 
-# Variances as shares of the variance pooled over the components.
+# Variances, as shares of the variance pooled over the components.
 THIN = 0.02
+SLIM = 0.2
 NARROW = 0.1
-# A narrow component that has this share of its weight on one value sits on that value.
-TIED_SHARE = 0.4
+# A narrow component sits on a value that holds this share of its weight beyond what rounding explains.
+TIED_SHARE = 0.3
+TIED_SHARE_OF_SLICE = 0.4
+MOST_FROM_ROUNDING = 0.45
+# Squared distance between means, in units of their summed variances, from which components lie apart.
+APART = 4.0
 
 
-@inner_loop
-def has_rows(moments: View, least: float, spec: Spec) -> bool:
+@kernel
+def has_rows(moments: View, least: float, limits: Limits, spec: Spec) -> bool:
+    p = spec.p
     for g in range(group_count(spec)):
-        if not all_above(
-            where_above(moments[g, spec.p, spec.p], 0.0, moments[g, 0, spec.p], math.inf), least
+        rows = where_above(moments[g, p, p], 0.0, moments[g, 0, p], math.inf)
+        if not all_above(rows, least) and not all_above(
+            rows + least * strays(moments[g], limits, spec), least
         ):
             return False
     return True
@@ -41,12 +52,12 @@ def has_rows(moments: View, least: float, spec: Spec) -> bool:
 @kernel
 def why_collapsed(moments: View, limits: Limits, spec: Spec, work: Work) -> int:
     """The cause of a covariance that is too narrow."""
-    if not has_rows(moments, spec.fewest_rows, spec):
+    if not has_rows(moments, spec.fewest_rows, limits, spec):
         return TOO_FEW_ROWS
     cells, status = scalars_of(moments), SINGULAR
     for k in range(spec.k):
         for j in range(spec.p):
-            if cells[k >> 3, j, j, k & 7] <= limits.floors[1, j] and limits.ties[j, 0, 1] > 1:
+            if cells[k >> 3, j, j, k & 7] <= limits.bounds[ALONG_COLUMN, j] and limits.ties[j, 0, 1] > 1:
                 work.tied[j] = 1
                 status = TIED_VALUES
     return status
@@ -61,31 +72,51 @@ def weight_on_value(rows: Rows, k: int, j: int, value: float, margin: float, spe
         count = min(BATCH, strips - first)
         posteriors_of(rows, first, count, spec, work)
         for s in range(count):
-            mass, offset = work.posteriors[s, k] * weights[first + s], values[first + s, j] - value
+            x = work.filled[s, k] if has_gaps(rows, first, count) else values[first + s]
+            mass, offset = work.posteriors[s, k] * weights[first + s], x[j] - value
             on_value = add_products(on_value, mass, where_above(offset * offset, margin, 0.0, 1.0))
             total = add_products(total, mass, 1.0)
     return lane_sum(on_value) / lane_sum(total)  # type: ignore[no-any-return]
 
 
-@kernel
+@inner_loop
+def share_tolerated(k: int, j: int, spec: Spec, work: Work) -> float:
+    """Ties matter if in column j the component is narrower than the others, or a thin slice of one cloud."""
+    p, model = spec.p, scalars_of(work.model)
+    own, lane, within = model[k >> 3], k & 7, pooled(work.model, j, j, work.model, spec)
+    centre, overall, apart = pooled(work.model, p, j, work.model, spec), within, True
+    for other in range(spec.k):
+        theirs, distance = model[other >> 3], 0.0
+        overall += theirs[p, p, other & 7] * (theirs[p, j, other & 7] - centre) ** 2
+        for i in range(p):
+            if i != j:
+                offset = own[p, i, lane] - theirs[p, i, other & 7]
+                distance += offset * offset / (own[i, i, lane] + theirs[i, i, other & 7])
+        apart = apart and (other == k or distance > APART)
+    if own[j, j, lane] < NARROW * within:
+        return TIED_SHARE
+    return TIED_SHARE_OF_SLICE if not apart and own[j, j, lane] < NARROW * overall else math.inf
+
+
+@inner_loop
 def sits_on_ties(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Work) -> bool:
     p, model, counts = spec.p, scalars_of(work.model), scalars_of(moments)
     for j in range(p):
-        if limits.ties[j, 0, 1] < 2:
-            continue
-        typical = pooled(work.model, j, j, work.model, spec)
         for k in range(spec.k):
             variance, mean = model[k >> 3, j, j, k & 7], model[k >> 3, p, j, k & 7]
-            if variance > NARROW * typical:
-                continue
             for tie in range(limits.ties.shape[1]):
-                value, count = limits.ties[j, tie, 0], limits.ties[j, tie, 1]
-                if count < max(2.0, TIED_SHARE * counts[k >> 3, 0, p, k & 7]):
+                value, count, step = limits.ties[j, tie, 0], limits.ties[j, tie, 1], limits.ties[j, tie, 2]
+                if count < max(3.0, TIED_SHARE * counts[k >> 3, 0, p, k & 7]):
                     break
                 # By Cantelli's inequality a value farther out cannot hold that share.
-                if (value - mean) ** 2 > variance * (1 - TIED_SHARE) / TIED_SHARE:
+                squared = (value - mean) ** 2 / variance
+                if squared > (1 - TIED_SHARE) / TIED_SHARE:
                     continue
-                if weight_on_value(rows, k, j, value, limits.floors[0, j], spec, work) > TIED_SHARE:
+                rounding = step * math.exp(-0.5 * squared) / math.sqrt(2 * math.pi * variance)
+                allowed = share_tolerated(k, j, spec, work) + min(MOST_FROM_ROUNDING, rounding)
+                if count < allowed * counts[k >> 3, 0, p, k & 7]:
+                    continue
+                if weight_on_value(rows, k, j, value, limits.bounds[ANY_DIRECTION, j], spec, work) > allowed:
                     work.tied[j] = 1
                     return True
     return False
@@ -95,7 +126,7 @@ def sits_on_ties(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Wo
 def judge(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Work) -> int:
     """SOUND, or what is wrong with `work.model`, which was estimated from `moments`."""
     p, slack = spec.p, work.spare[0]
-    if not has_rows(moments, spec.fewest_rows, spec):
+    if not has_rows(moments, spec.fewest_rows, limits, spec):
         return TOO_FEW_ROWS
     for g in range(group_count(spec)):
         model = work.model[g]
@@ -103,18 +134,19 @@ def judge(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Work) -> 
         for i in range(p):
             for j in range(i):
                 slack[i, j] = model[i, j]
-            slack[i, i] = model[i, i] - live * limits.floors[0, i]
-            if not all_above(model[i, i], live * limits.floors[1, i]):
+            slack[i, i] = model[i, i] - live * limits.bounds[ANY_DIRECTION, i]
+            if not all_above(model[i, i], live * limits.bounds[ALONG_COLUMN, i]):
                 work.tied[i] = 1
                 return BELOW_ROUNDING
         if not cholesky(slack, slack, p):
             return BELOW_ROUNDING
-        # Among many rows a few always lie close to some plane, and a component can cling to them.
-        thinnest = where_above(spec.ample_rows, moments[g, 0, p], THIN * live, 0.0)
-        if lane_sum(thinnest) > 0:
+        # Among many rows a few always lie close to some point or plane, and a component can cling to them.
+        least = where_above(spec.ample_rows, moments[g, 0, p], THIN, 0.0)
+        least = where_above(spec.enough_rows, moments[g, 0, p], SLIM, least) * live
+        if lane_sum(least) > 0:
             for i in range(p):
                 for j in range(i + 1):
-                    slack[i, j] = model[i, j] - thinnest * pooled(work.model, i, j, work.model, spec)
+                    slack[i, j] = model[i, j] - least * pooled(work.model, i, j, work.model, spec)
             if not cholesky(slack, slack, p):
                 return TOO_FEW_ROWS
     return TIED_VALUES if spec.k > 1 and sits_on_ties(rows, moments, limits, spec, work) else SOUND
