@@ -28,7 +28,11 @@ window.dash_clientside.mixscope = {
   },
 
   showTarget() {
-    if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    const target = location.hash && document.getElementById(location.hash.slice(1));
+    if (!target) return;
+    target.scrollIntoView();
+    // Once only: a later redraw must not pull the reader back.
+    history.replaceState({}, "", location.pathname + location.search);
   },
 
   // What a browser would do by itself if each page were loaded afresh.
