@@ -24,6 +24,7 @@ def test_choices_reach_the_fit_and_are_there_on_the_way_back(page):
     open_preview(page, planted_file())
     expect(page.locator("#column-summary")).to_have_text("3 columns ticked, 190 rows to fit.")
     expect(page.locator("#label-column")).to_have_value("kind")
+    expect(page.get_by_role("gridcell", name="S001")).to_be_visible()
     page.locator("#preview .ag-body-viewport").evaluate("(rows) => rows.scrollTo(0, 1e6)")
     expect(page.get_by_role("gridcell", name="S190")).to_be_visible()
 
