@@ -1,5 +1,8 @@
 """The command line. With no arguments it serves the dashboard."""
 
+import atexit
+import gc
+import os
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -152,7 +155,7 @@ def fit(
     from mixscope.components.terminal import options, outputs, printing
     from mixscope.components.terminal.working import working
     from mixscope.engine import analysis as steps
-    from mixscope.engine.analysis_summary import summary
+    from mixscope.engine.analysis.summary import summary
     from mixscope.engine.evidence.stability import ResamplingSettings
     from mixscope.engine.mixture.settings import SearchSettings
     from mixscope.engine.tables import ReadOptions, read_table
@@ -204,7 +207,7 @@ def predict(
     """Score a new file with a saved analysis. Columns are matched by name."""
     from mixscope.components.terminal import options, outputs, printing
     from mixscope.components.terminal.working import working
-    from mixscope.engine import analysis_rows
+    from mixscope.engine.analysis import rows
     from mixscope.engine.store.lookup import open_analysis
     from mixscope.engine.tables import ReadOptions, read_table
 
@@ -214,12 +217,17 @@ def predict(
         report.stage("Reading the files")
         saved, table = open_analysis(analysis, data_dir), read_table(file, reading)
         report.stage("Scoring", needs_kernels=True)
-        prediction = analysis_rows.predict(saved, table)
+        prediction = rows.predict(saved, table)
         outputs.write_prediction(prediction, out)
     printing.print_prediction(prediction, out)
 
 
 def main() -> None:
+    # The work is already spread over the cores, where BLAS's own threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage; collecting less often saves a tenth of a small fit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments.insert(0, "serve")

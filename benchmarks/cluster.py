@@ -22,7 +22,7 @@ class CountingRunner(ThreadRunner):
         super().__init__()
         self.widths = []
 
-    def map(self, function, shared, tasks):
+    def map(self, function, shared, tasks, brief=False):
         self.widths += [len(tasks)] if len(tasks) else []
         return super().map(function, shared, tasks)
 

@@ -58,7 +58,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def r_table(expression: str) -> Floats:
     """A data set that R, mclust or MASS ships."""
-    code = f"data(list = c('diabetes', 'banknote', 'thyroid', 'acidity', 'GvHD', 'wdbc')); result <- unname(as.matrix({expression}))"
+    code = f"data(GvHD); result <- unname(as.matrix({expression}))"
     return np.array(run_r(code, np.zeros((1, 1))), dtype=float)
 
 

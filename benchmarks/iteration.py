@@ -13,7 +13,7 @@ from common import best_seconds, planted, print_table, run_r
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
-from mixscope.engine.mixture.fitting import given_start, on_exact_rows
+from mixscope.engine.mixture.fitting import given_start
 from mixscope.engine.mixture.kernels.race import PASSES, Plan
 from mixscope.engine.mixture.model import Candidate
 from mixscope.engine.mixture.problem import prepare
@@ -38,8 +38,8 @@ def ours(X, labels, k):
     bench, start = Bench(problem, k, Stop()), given_start(problem, X, k, labels, None)
 
     def run(steps):
-        standing = on_exact_rows(problem, Candidate("VVV", k))
-        bench.race(standing, start.copy(), Plan(most_steps=steps, tolerance=-math.inf, judged=False))
+        plan = Plan(most_steps=steps, tolerance=-math.inf, judged=False)
+        standing = bench.climb(Candidate("VVV", k), start.copy(), plan)
         assert standing.podium.tally[PASSES] == steps
 
     return (best_seconds(lambda: run(42), 7) - best_seconds(lambda: run(2), 7)) / 40

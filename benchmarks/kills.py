@@ -20,7 +20,7 @@ import requests
 from common import planted, print_table
 
 from mixscope.engine.analysis import new_analysis, run_search
-from mixscope.engine.analysis_summary import candidate_columns
+from mixscope.engine.analysis.summary import candidate_columns
 from mixscope.engine.mixture.settings import SearchSettings
 from mixscope.engine.tables import table_from_text, write_csv
 

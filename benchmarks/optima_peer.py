@@ -15,7 +15,8 @@ sound <- function(fit) {
   S <- if (p == 1) array(rep(v$sigmasq, length.out = k), c(1, 1, k)) else v$sigma
   pooled <- matrix(matrix(S, p * p) %*% fit$parameters$pro, p)
   least <- function(M) min(eigen(M / tcrossprod(sqrt(diag(pooled))), TRUE, TRUE)$values)
-  all(sapply(1:k, function(c) min(least(S[, , c] - 0.02 * pooled), least(S[, , c] - diag(step^2 / 4, p))) > 0))
+  wide <- function(V) least(V - 0.02 * pooled) > 0 && least(V - diag(step^2 / 4, p)) > 0
+  all(sapply(1:k, function(c) wide(S[, , c])))
 }
 partition <- function(k, start) {
   if (start %% 3 == 0) return(sample(rep_len(1:k, n)))
@@ -23,16 +24,17 @@ partition <- function(k, start) {
   if (start %% 3 == 1) return(suppressWarnings(kmeans(Z, centres)$cluster))
   max.col(2 * Z %*% t(centres) - rep(rowSums(centres^2), each = n), "first")
 }
-defaults <- mclustBIC(if (p == 1) X[, 1] else X, verbose = FALSE)
+data <- if (p == 1) X[, 1] else X; control <- emControl(itmax = c(2000, 200))
+defaults <- mclustBIC(data, verbose = FALSE)
 result <- list()
 for (k in 1:9) {
   starts <- if (k > 1) lapply(seq_len(STARTS), function(start) unmap(partition(k, start)))
   for (family in colnames(defaults)) {
     default <- -defaults[k, family]; fine <- FALSE
-    if (is.finite(default)) fine <- k == 1 || sound(summary(defaults, if (p == 1) X[, 1] else X, G = k, modelNames = family))
+    if (is.finite(default)) fine <- k == 1 || sound(summary(defaults, data, G = k, modelNames = family))
     best <- if (fine) default else Inf
     for (z in starts) {
-      fit <- try(suppressWarnings(me(data = X, modelName = family, z = z, control = emControl(itmax = c(2000, 200)))), TRUE)
+      fit <- try(suppressWarnings(me(data = X, modelName = family, z = z, control = control)), TRUE)
       if (!inherits(fit, "try-error") && sound(fit)) best <- min(best, -bic(family, fit$loglik, n, p, k))
     }
     result[[length(result) + 1]] <- list(family = family, k = k, default = default, sound = fine, best = best)

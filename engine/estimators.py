@@ -145,7 +145,7 @@ class _FittedMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "parameters_")
         values = self._validated(X, fitting=False)[:, self.columns_]
         loglik = float(self._scores(values).log_density.sum())
-        return criteria.bic(loglik, self.n_parameters_, np.count_nonzero(_has_values(values)))
+        return criteria.bic(loglik, self.n_parameters_, int(_has_values(values).sum()))
 
     def aic(self, X: ArrayLike) -> float:
         return criteria.aic(float(self.score_samples(X).sum()), self.n_parameters_)
@@ -185,7 +185,7 @@ class Mixture(_FittedMixture):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: object = None, initial_labels: ArrayLike | None = None) -> Self:
-        """With `initial_labels`, EM runs from that partition alone, and components follow the sorted labels."""
+        """With `initial_labels`, EM runs from that partition alone; components follow the sorted labels."""
         settings = self._settings([self.n_components], [self.family])
         values = self._choose_columns(self._validated(X, fitting=True))
         seen, start = _has_values(values), None

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.arrays import Floats
 from ...engine.evidence.agreement import LabelTable
-from ...engine.evidence.phrases import count_of
+from ...engine.wording import counted
 from .chart import Chart, sentences
 from .heatmap import matrix_chart
 from .plotted import clusters_of
@@ -52,8 +52,8 @@ def label_table_chart(view: View, table: LabelTable, *, look: Look = LIGHT) -> C
             agreement if np.isfinite(table.adjusted_rand) else "",
         ),
         note=sentences(
-            f"Left out: {count_of(table.unlabelled, 'row')} without a label." if table.unlabelled else "",
-            f"The last line pools {count_of(table.pooled, 'rare label')}." if table.pooled else "",
+            f"Left out: {counted(table.unlabelled, 'row')} without a label." if table.unlabelled else "",
+            f"The last line pools {counted(table.pooled, 'rare label')}." if table.pooled else "",
         ),
     )
 

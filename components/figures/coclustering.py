@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.errors import InputError
-from ...engine.evidence.phrases import count_of
 from ...engine.evidence.stability import ClusterStability, RowStability
+from ...engine.wording import counted
 from .chart import Chart, sentences
 from .heatmap import coclustering_heatmap, matrix_chart
 from .plotted import clusters_of, colouring
@@ -60,5 +60,5 @@ def row_stability_of(view: View) -> RowStability:
 def refits_note(stability: ClusterStability) -> str:
     settings = stability.settings
     sample = f", each on a sample of {stability.sample_rows:,} rows" if stability.sample_rows else ""
-    refits = count_of(settings.refits, f"{settings.method} refit")
+    refits = counted(settings.refits, f"{settings.method} refit")
     return f"{stability.usable:,} of {refits} usable{sample}."

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.arrays import Floats, Ints
 from ...engine.evidence.alternatives import SideBySide
-from ...engine.evidence.phrases import count_of
+from ...engine.wording import counted
 from .chart import Chart, numbers
 from .plotted import clusters_of
 from .theme import LIGHT, Group, Json, Look, cluster_groups, label, layout, safe, translucent
@@ -44,7 +44,7 @@ def flow_chart(view: View, pair: SideBySide, *, look: Look = LIGHT) -> Chart:
                 "fillcolor": translucent(left[a].colour, 0.4),
                 "line": {"width": 0.4, "color": translucent(left[a].colour, 0.5)},
                 "meta": [int(left_order[a]) + 1, int(right_order[b]) + 1, int(flows[a, b])],
-                "text": f"{safe(left[a].title)} → {safe(right[b].title)}: {count_of(flows[a, b], 'row')}",
+                "text": f"{safe(left[a].title)} → {safe(right[b].title)}: {counted(flows[a, b], 'row')}",
                 "hoveron": "fills",
                 "hoverinfo": "text",
             }

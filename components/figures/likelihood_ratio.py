@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...engine.analysis_words import k_test_sentence
+from ...engine.analysis.words import k_test_sentence
 from ...engine.evidence.likelihood_ratio import KTest
 from .chart import Chart, numbers
 from .theme import LIGHT, Look, axis, guide, layout

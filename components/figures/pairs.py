@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.arrays import Floats
 from .chart import Chart, sentences
 from .density import component_curves

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.analysis_view import FEWEST_SHARED_ROWS, View
+from ...engine.analysis.view import FEWEST_SHARED_ROWS, View
 from ...engine.arrays import Ints
 from .chart import sentences
 from .points import Points, sample_note

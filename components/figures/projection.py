@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.evidence.phrases import listed, percent
 from ...engine.evidence.projection import Projection
 from ...engine.mixture.model import Parameters

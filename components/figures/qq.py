@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.evidence.distances import QQ
 from .chart import Chart, numbers
 from .facets import Facets, on_panel

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.evidence.contest import KContest
-from ...engine.evidence.phrases import against, count_of
+from ...engine.evidence.phrases import against
 from ...engine.evidence.verdict import CLEAR_JACCARD, FRAGILE_JACCARD
+from ...engine.wording import counted
 from .chart import Chart, numbers, sentences
 from .coclustering import refits_note, row_stability_of, stability_of
 from .lines import bar_chart
@@ -100,7 +101,7 @@ def contest_chart(contest: KContest, k: int | None = None, *, look: Look = LIGHT
         reading=f"The best model of each leading K, compared again by {contest.criterion.upper()} on "
         "subsamples. Fewer rows lean to a smaller K.",
         note=sentences(
-            f"From {count_of(contest.usable, 'usable subsample')} of {contest.subsample_rows:,} rows.",
+            f"From {counted(contest.usable, 'usable subsample')} of {contest.subsample_rows:,} rows.",
             *failures,
         ),
     )

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.arrays import Floats, Ints
-from ...engine.evidence.phrases import count_of, percent
+from ...engine.evidence.phrases import percent
 from ...engine.evidence.uncertainty import DOUBTFUL
+from ...engine.wording import counted
 from .chart import Chart, numbers
 from .facets import Facets, on_panel
 from .plotted import clusters_of, colouring
@@ -26,7 +27,7 @@ def uncertainty_chart(view: View, *, look: Look = LIGHT) -> Chart:
     frame = layout(look, 300, xaxis=axis(look, **x), yaxis=axis(look, **y), shapes=[doubt], bargap=0.08)
     reading = (
         "At 0 a row is sure of its cluster; at 0.5 it is a toss-up between two. Right of the dashed line: "
-        f"{count_of(summary.doubtful, 'row')} ({percent(summary.doubtful / view.analysis.n)})."
+        f"{counted(summary.doubtful, 'row')} ({percent(summary.doubtful / view.analysis.n)})."
     )
     bars = _bars(summary.edges, counts, look.accent)
     return Chart("uncertainty", "Uncertainty of assignments", reading, [bars], frame)

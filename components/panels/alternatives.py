@@ -6,7 +6,7 @@ from typing import Any
 from dash import Dash, State
 from dash.development.base_component import Component
 
-from ...engine.analysis_words import k_test_sentence
+from ...engine.analysis.words import k_test_sentence
 from ...engine.evidence.alternatives import best_other_k
 from ...engine.evidence.likelihood_ratio import DEFAULT_DRAWS
 from ...engine.evidence.merging import Merging

@@ -6,9 +6,9 @@ from dash import ClientsideFunction, Dash, Input, html
 from dash.development.base_component import Component
 
 from ...engine.analysis import next_k_values
-from ...engine.analysis_words import notices
-from ...engine.evidence.phrases import count_of
+from ...engine.analysis.words import notices
 from ...engine.mixture.model import Candidate
+from ...engine.wording import counted
 from ..figures.criterion import criterion_chart
 from ..figures.tables.candidates import candidates_sheet
 from ..server.workspace import Workspace
@@ -80,7 +80,7 @@ def table(scene: Scene, shown: Candidate | None) -> Component:
     )
     failed = sum(not fit.ok for fit in analysis.comparison.fits)
     lead = (
-        f"{count_of(len(sheet), 'candidate')}. " + "Click one, here or in the chart, to see it in every view."
+        f"{counted(len(sheet), 'candidate')}. " + "Click one, here or in the chart, to see it in every view."
     )
     if failed:
         lead += f" Listed last, with the reason: {failed:,} without a sound fit."

@@ -9,12 +9,13 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 from pydantic import TypeAdapter
 
-from ...engine.evidence.phrases import count_of, listed
+from ...engine.evidence.phrases import listed
 from ...engine.tables.check import ColumnCheck, TableCheck, check_table
 from ...engine.tables.limits import MAX_FITTED_COLUMNS
 from ...engine.tables.selection import Selection, default_columns
 from ...engine.tables.table import ROLES, Column, Table
 from ...engine.tables.transforms import TRANSFORMS
+from ...engine.wording import counted
 from ..figures.column_histogram import histogram_thumbnail, histogram_words
 from ..server.workspace import Workspace
 from .preview import UPLOAD
@@ -204,14 +205,14 @@ def _summary(selection: Selection, check: TableCheck) -> str:
     rows = check.n_rows if selection.missing == "keep" else check.n_complete_rows
     # Ticks on another page are out of sight.
     names = f" ({listed(selection.columns, 8)})" if len(check.columns) > PAGE_LENGTH else ""
-    return f"{count_of(len(selection.columns), 'column')} ticked{names}, {count_of(rows, 'row')} to fit."
+    return f"{counted(len(selection.columns), 'column')} ticked{names}, {counted(rows, 'row')} to fit."
 
 
 def _findings(check: TableCheck) -> Component | None:
     ordered = sorted(check.findings, key=lambda finding: finding.kind in MILD_FINDINGS)
     shown = [message(f.message, "info" if f.kind in MILD_FINDINGS else "warning") for f in ordered]
     if rest := shown[FINDINGS_SHOWN:]:
-        shown[FINDINGS_SHOWN:] = [folded(count_of(len(rest), "more finding"), *rest)]
+        shown[FINDINGS_SHOWN:] = [folded(counted(len(rest), "more finding"), *rest)]
     return html.Div(shown, className="findings") if shown else None
 
 

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, State, ctx, dcc, html
 from dash.development.base_component import Component
 
-from ...engine.evidence.phrases import count_of
+from ...engine.wording import counted
 from ..server.workspace import Entry, Workspace
 from . import shell
 from .widgets import aria_label, button, card, copyable, icon, message, note
@@ -94,7 +94,7 @@ def register(app: Dash, workspace: Workspace) -> None:
 
 
 def _row(entry: Entry, home: str) -> Component:
-    facts = [f"{count_of(entry.rows, 'row')} × {count_of(entry.columns, 'column')}", _age(entry.updated)]
+    facts = [f"{counted(entry.rows, 'row')} × {counted(entry.columns, 'column')}", _age(entry.updated)]
     if entry.shares:
         facts.append("shared")
     link = dcc.Link(entry.name, href=f"{home}analysis/{entry.id}")
@@ -109,5 +109,5 @@ def _age(moment: float) -> str:
     seconds = time.time() - moment
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
-            return f"{count_of(int(seconds // length), unit)} ago"
+            return f"{counted(int(seconds // length), unit)} ago"
     return "just now"

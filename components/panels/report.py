@@ -3,8 +3,8 @@
 from dash import html
 from dash.development.base_component import Component
 
-from ...engine.analysis_reproduce import command_line, python_lines
-from ...engine.analysis_words import data_notes, safeguards, write_up
+from ...engine.analysis.reproduce import command_line, python_lines
+from ...engine.analysis.words import data_notes, safeguards, write_up
 from . import downloads
 from .scene import Scene
 from .widgets import bullets, card, columns, copyable, folded, stack

@@ -8,8 +8,8 @@ from typing import Any
 from dash import ALL, Dash, html, set_props
 from dash.development.base_component import Component
 
-from ...engine.analysis_words import k_range
-from ...engine.evidence.phrases import count_of
+from ...engine.analysis.words import k_range
+from ...engine.wording import counted
 from ..server.workspace import Workspace
 from . import (
     alternatives,
@@ -125,11 +125,11 @@ def _facts(scene: Scene) -> Component:
     analysis = scene.analysis
     left_out = analysis.table.n_data_rows - analysis.n
     facts = [
-        f"{count_of(analysis.n, 'row')} × {count_of(analysis.p, 'column')}",
+        f"{counted(analysis.n, 'row')} × {counted(analysis.p, 'column')}",
         f"K = {k_range(analysis.settings.k_values)}",
         "prior" if analysis.settings.prior else "",
         "noise component" if analysis.settings.noise else "",
-        f"{count_of(left_out, 'row')} left out" if left_out > 0 else "",
+        f"{counted(left_out, 'row')} left out" if left_out > 0 else "",
     ]
     return html.Span(" · ".join(filter(None, facts)))
 

@@ -10,7 +10,7 @@ from dash import State, dcc
 from dash.development.base_component import Component
 
 from ...engine.analysis import Analysis
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.jobs.status import Status
 from ...engine.mixture.model import Candidate
 from ...engine.mixture.results import Fit

@@ -6,7 +6,8 @@ from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from ...engine.errors import InputError
-from ...engine.evidence.phrases import count_of, listed, percent
+from ...engine.evidence.phrases import listed, percent
+from ...engine.wording import counted
 from ..server.workspace import Workspace
 from . import dropzone, shell
 from .scene import HERE, Scene, open_scene
@@ -44,14 +45,14 @@ def _outcome(scene: Scene, upload_id: str) -> Component:
         for name, size in zip(prediction.names, prediction.sizes, strict=True)
     ]
     far = (
-        f"Far from every cluster: {count_of(prediction.outlying_count, 'row')}. Check their values and units."
+        f"Far from every cluster: {counted(prediction.outlying_count, 'row')}. Check their values and units."
     )
     links = [
         download_link(label, workspace.download_url(scene.ref, file, candidate, upload_id=upload_id), primary)
         for label, file, primary in (("Excel", "scored.xlsx", False), ("CSV", "scored.csv", True))
     ]
     return stack(
-        message(f"Scored {count_of(total, 'row')} of {prediction.table.name}.", "success"),
+        message(f"Scored {counted(total, 'row')} of {prediction.table.name}.", "success"),
         message(far, "warning") if prediction.outlying_count else None,
         table(("Cluster", "Rows", "Share"), rows, "The new rows by cluster"),
         *map(note, (*prediction.table.notes, *prediction.matrix.notes)),

@@ -7,12 +7,12 @@ from dash import Dash, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from ...engine.errors import InputError
-from ...engine.evidence.phrases import count_of
 from ...engine.evidence.stability import ResamplingSettings
 from ...engine.mixture.settings import SearchSettings
 from ...engine.store.uploads import Upload
 from ...engine.tables.examples import EXAMPLES
 from ...engine.tables.selection import Selection, default_selection
+from ...engine.wording import counted
 from ..server.workspace import Workspace
 from . import column_choice, model_choice, preview, shell
 from .widgets import columns, heading, link_button, message, stack
@@ -70,7 +70,7 @@ def register(app: Dash, workspace: Workspace) -> None:
 def _size(upload: Upload) -> str:
     if upload.table is None:
         return "Change the reading options, or choose another file."
-    size = f"{count_of(upload.table.n_data_rows, 'row')} × {count_of(len(upload.table.columns), 'column')}"
+    size = f"{counted(upload.table.n_data_rows, 'row')} × {counted(len(upload.table.columns), 'column')}"
     return f"{size}. Check that it was read as you meant, then press Fit."
 
 

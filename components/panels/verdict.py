@@ -6,10 +6,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from ...engine.evidence.phrases import count_of
 from ...engine.evidence.verdict import Reason
 from ...engine.mixture.families import FAMILIES
 from ...engine.mixture.results import Fit
+from ...engine.wording import counted
 from .options import link
 from .scene import Scene
 from .widgets import folded, icon, note
@@ -49,8 +49,8 @@ def _about(fit: Fit) -> str:
     ending = "converged" if fit.converged else "stopped without converging"
     return (
         f"{family}: {FAMILIES[family].description}. {fit.starts_at_best:,} of "
-        f"{count_of(fit.starts_tried, 'start')} reached this fit; EM {ending} after "
-        f"{count_of(fit.iterations, 'iteration')}."
+        f"{counted(fit.starts_tried, 'start')} reached this fit; EM {ending} after "
+        f"{counted(fit.iterations, 'iteration')}."
     )
 
 

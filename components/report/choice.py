@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...engine.analysis_view import View
+from ...engine.analysis.view import View
 from ...engine.evidence.alternatives import CLOSE, best_other_k
-from ...engine.evidence.phrases import count_of
 from ...engine.mixture.families import FAMILIES
 from ...engine.mixture.results import Fit
+from ...engine.wording import counted
 from ..figures.criterion import best_of_each_k, criterion_chart
 from ..figures.flow import flow_chart
 from ..figures.gap_split import gap_split_chart
@@ -60,7 +60,7 @@ def choice_blocks(view: View) -> Iterator[Block]:
     yield Heading("Close rivals")
     if rivals := view.rivals:
         how = f"within {CLOSE:g} {name} of {view.candidate}{'' if view.verdict.is_winner else ', or better'}"
-        yield f"The data do not single it out: {count_of(len(rivals), 'other model')} scored {how}."
+        yield f"The data do not single it out: {counted(len(rivals), 'other model')} scored {how}."
         shown = sorted([view.fit, *rivals[:MOST_RIVALS]], key=lambda fit: fit.score(choice.criterion))
         note = f"Listing the best {MOST_RIVALS} rivals." if len(rivals) > MOST_RIVALS else ""
         yield replace(_scores(view, shown, "rivals", "The model and its close rivals"), note=note)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.analysis_view import View
-from ...engine.evidence.phrases import count_of
+from ...engine.analysis.view import View
 from ...engine.evidence.projection import Projection
 from ...engine.evidence.verdict import ViewName
 from ...engine.mixture.families import FAMILIES
+from ...engine.wording import counted
 from ..figures.classification import assignment_rates_chart, average_posteriors_chart, label_table_chart
 from ..figures.coclustering import block_means_chart, coclustering_chart, refits_note
 from ..figures.directions import eigenvalues_chart, loadings_chart
@@ -104,7 +104,7 @@ def component_blocks(view: View) -> Iterator[Block]:
     if not view.outlying_count:
         yield "No row lies far from every cluster."
     elif view.analysis.summary_only:
-        yield f"Far from every cluster: {count_of(view.outlying_count, 'row')}."
+        yield f"Far from every cluster: {counted(view.outlying_count, 'row')}."
     else:
         yield outlying_sheet(view, ROWS_LISTED).only(*ROW, "posterior", "distance")
 

@@ -7,9 +7,9 @@ from importlib.metadata import version
 
 import numpy as np
 
-from ...engine.analysis_reproduce import command_line, python_lines
-from ...engine.analysis_view import View
-from ...engine.analysis_words import (
+from ...engine.analysis.reproduce import command_line, python_lines
+from ...engine.analysis.view import View
+from ...engine.analysis.words import (
     MEASUREMENT_GAP,
     POPULATION_GAP,
     WriteUp,
@@ -19,9 +19,10 @@ from ...engine.analysis_words import (
     safeguards,
 )
 from ...engine.evidence.alternatives import CLOSE
-from ...engine.evidence.phrases import count_of, listed, percent
+from ...engine.evidence.phrases import listed, percent
 from ...engine.evidence.verdict import CLEAR_ENTROPY, CLEAR_JACCARD, CLEAR_VALLEY, FRAGILE_JACCARD
 from ...engine.mixture.families import families_for
+from ...engine.wording import counted
 from ..figures.tables.columns import columns_sheet
 from .blocks import AuthorNote, Block, Bullets, Code, Facts, Heading, Passage
 
@@ -44,8 +45,8 @@ def data_blocks(view: View) -> Iterator[Block]:
     gaps = np.isnan(matrix.X)
     if gaps.any():
         missing = (
-            f"{count_of(int(gaps.sum()), 'cell')} ({percent(float(gaps.mean()))}) in "
-            f"{count_of(int(gaps.any(axis=1).sum()), 'row')}, kept by full-information maximum likelihood"
+            f"{counted(int(gaps.sum()), 'cell')} ({percent(float(gaps.mean()))}) in "
+            f"{counted(int(gaps.any(axis=1).sum()), 'row')}, kept by full-information maximum likelihood"
         )
     else:
         missing = "None in the rows fitted"
@@ -88,8 +89,8 @@ def search_blocks(view: View) -> Iterator[Block]:
         facts.append(("Starts", starts))
     ending = "converged in" if fit.converged else "had not converged after"
     own = (
-        f"{fit.starts_at_best} of {count_of(fit.starts_tried, 'start')} reached its likelihood; "
-        f"it {ending} {count_of(fit.iterations, 'iteration')}."
+        f"{fit.starts_at_best} of {counted(fit.starts_tried, 'start')} reached its likelihood; "
+        f"it {ending} {counted(fit.iterations, 'iteration')}."
     )
     facts.append(
         ("Convergence", f"{sum(other.converged for other in sound)} of {len(sound)} sound fits converged")

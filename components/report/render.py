@@ -9,8 +9,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...engine.analysis import Analysis
-from ...engine.analysis_view import View
-from ...engine.analysis_words import write_up
+from ...engine.analysis.view import View
+from ...engine.analysis.words import write_up
 from ...engine.mixture.model import Candidate
 from ..figures.chart import Chart
 from ..figures.theme import Json

@@ -13,7 +13,7 @@ from flask import abort, request, send_file
 from werkzeug.wrappers import Response
 
 from ...engine.analysis import Analysis, parse_candidate
-from ...engine.analysis_summary import candidate_columns
+from ...engine.analysis.summary import candidate_columns
 from ...engine.errors import InputError
 from ...engine.mixture.model import Candidate
 from ...engine.store.bundle import write_bundle

@@ -13,7 +13,7 @@ from typing import IO
 from urllib.parse import quote, urlencode
 
 from ...engine.analysis import Analysis, new_analysis, next_k_values
-from ...engine.analysis_rows import Prediction, predict
+from ...engine.analysis.rows import Prediction, predict
 from ...engine.errors import Cancelled, InputError
 from ...engine.evidence.likelihood_ratio import DEFAULT_DRAWS
 from ...engine.evidence.stability import ResamplingSettings

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ...engine.analysis import Analysis
-from ...engine.analysis_rows import Prediction
-from ...engine.analysis_summary import candidate_columns
+from ...engine.analysis.rows import Prediction
+from ...engine.analysis.summary import candidate_columns
 from ...engine.errors import InputError
 from ...engine.tables import write_csv, write_rows
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ...engine.analysis_rows import Prediction
+    from ...engine.analysis.rows import Prediction
 
 CANDIDATES_SHOWN = 8
 
@@ -54,8 +54,13 @@ def _bullets(lines: Iterable[str]) -> list[str]:
 
 def print_inspection(table: dict[str, Any]) -> None:
     rows = (
-        (c["name"], c["role"], "yes" * c["selected"], c["missing"] or "")
-        + tuple(f"{c[key]:.5g}" if key in c else "" for key in ("mean", "min", "max"))
+        (
+            c["name"],
+            c["role"],
+            "yes" * c["selected"],
+            c["missing"] or "",
+            *(f"{c[key]:.5g}" if key in c else "" for key in ("mean", "min", "max")),
+        )
         for c in table["columns"]
     )
     _show(
@@ -108,7 +113,7 @@ def print_fit(result: dict[str, Any], out: Path | None) -> None:
         "",
         f"Verdict: {result['verdict']['level']}. {result['verdict']['text']}",
         "",
-        f"The best candidates by {result['criterion'].upper()} (lower is better; mclust prints the negative):",
+        f"Best candidates by {result['criterion'].upper()} (lower is better; mclust prints the negative):",
         _table(("Family", "K", "Loglik", "Parameters", "BIC", "ICL", "Gap"), candidates, words=(0,)),
         f"Selected: {selected['family']}, K = {selected['k']} ({selected['description']})",
         _table(("Cluster", "Rows", "Weight", "Jaccard" * bool(stability)), clusters, words=(0,)),

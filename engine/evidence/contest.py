@@ -70,7 +70,17 @@ def hold_contest(
     refitter = Refitter(pool.X, search, contenders[-1].k)
     plan = _Plan(pool, contenders, criterion, refitter, min(int(SHARE * len(pool.free)), pool.limit))
     scores = np.array(
-        list(run_draws(_compare_once, plan, draws, "Comparing K, subsample", runner, on_progress))
+        list(
+            run_draws(
+                _compare_once,
+                plan,
+                draws,
+                pool.X.size * contenders[-1].k,
+                "Comparing K, subsample",
+                runner,
+                on_progress,
+            )
+        )
     )
     sound = np.isfinite(scores)
     wins = np.bincount(scores[sound.any(axis=1)].argmin(axis=1), minlength=len(contenders))

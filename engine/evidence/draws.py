@@ -18,6 +18,7 @@ OnProgress = Callable[[Progress], None] | None
 SAMPLE_ROWS = 20_000
 MOST_SAMPLE_ROWS = 100_000
 ROWS_FOR_A_CLUSTER = 100
+BRIEF_CELLS = 4000
 MOST_ROUNDS = 3
 AGREEING_STARTS = 3
 SAME_LOGLIK = 0.5
@@ -56,12 +57,14 @@ def run_draws(
     function: Callable[[Shared, int, Stop], Result],
     shared: Shared,
     count: int,
+    cells: int,
     what: str,
     runner: Runner | None,
     on_progress: OnProgress,
 ) -> Iterator[Result]:
+    """`cells` is about the size of the table that a draw fits, times its K."""
     runner = runner or ThreadRunner()
-    for done, result in enumerate(runner.map(function, shared, range(count)), start=1):
+    for done, result in enumerate(runner.map(function, shared, range(count), cells < BRIEF_CELLS), start=1):
         runner.stop.check()
         if on_progress:
             on_progress(Progress(done / count, f"{what} {done} of {count}"))

@@ -77,7 +77,9 @@ def likelihood_ratio_test(
         return KTest(candidate, math.nan, np.zeros(0), draws, None)
     statistic, null = observed
     plan = _Plan(X, candidate, null, search)
-    outcomes = run_draws(_draw_once, plan, draws, "Testing K, draw", runner, on_progress)
+    outcomes = run_draws(
+        _draw_once, plan, draws, X.size * (candidate.k + 1), "Testing K, draw", runner, on_progress
+    )
     statistics = np.array([outcome for outcome in outcomes if outcome is not None], dtype=np.float64)
     sample_rows = len(X) if len(X) < len(pool.X) else None
     return KTest(candidate, statistic, statistics, draws - len(statistics), sample_rows)

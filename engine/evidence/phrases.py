@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from .. import wording
 
-count_of = wording.counted
-
 
 def listed(items: Iterable[object], most: int | None = None) -> str:
     """Any items, and all of them unless `most` is given."""

@@ -152,7 +152,9 @@ def assess_stability(
     kept, joined = np.zeros(n), np.zeros((n, classes), dtype=np.uint16)
     row_starts, cell_starts = np.arange(n) * classes, labels * classes
     tables, partitions, descriptions = [], [], []
-    for outcome in run_draws(_refit_once, plan, settings.refits, "Refit", runner, on_progress):
+    for outcome in run_draws(
+        _refit_once, plan, settings.refits, pool.X.size * candidate.k, "Refit", runner, on_progress
+    ):
         if outcome is None:
             continue
         kept += partners_kept(outcome.table).ravel()[cell_starts + outcome.labels]

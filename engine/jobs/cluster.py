@@ -106,7 +106,11 @@ class DaskRunner:
         self._client.close()
 
     def map(
-        self, function: Callable[[Shared, Task, Stop], Result], shared: Shared, tasks: Sequence[Task]
+        self,
+        function: Callable[[Shared, Task, Stop], Result],
+        shared: Shared,
+        tasks: Sequence[Task],
+        brief: bool = False,
     ) -> Iterator[Result]:
         self.stop.check()
         size = max(1, math.ceil(len(tasks) / (BATCHES_PER_THREAD * self.workers)))

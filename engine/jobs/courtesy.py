@@ -52,7 +52,11 @@ class CourteousRunner(ThreadRunner):
         self._turn, self._paused = threading.Lock(), 0.0
 
     def map(
-        self, function: Callable[[Shared, Task, Stop], Result], shared: Shared, tasks: Sequence[Task]
+        self,
+        function: Callable[[Shared, Task, Stop], Result],
+        shared: Shared,
+        tasks: Sequence[Task],
+        brief: bool = False,
     ) -> Iterator[Result]:
         def after_the_pages(shared: Shared, task: Task, stop: Stop) -> Result:
             with self._turn:  # one thread waits for all, so a pause is counted once
@@ -60,4 +64,4 @@ class CourteousRunner(ThreadRunner):
                 self._paused += self._foreground.wait(allowed)
             return function(shared, task, stop)
 
-        return super().map(after_the_pages, shared, tasks)
+        return super().map(after_the_pages, shared, tasks, brief)

@@ -5,42 +5,50 @@ family's own fits at K - 1 and K + 1.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..arrays import Floats
-from .effort import MOST_AT_ONCE, T, effort_for, promotion_plan
+from .effort import MOST_AT_ONCE, effort_for, polishing_plan, promotion_plan
 from .families import FAMILIES
+from .kernels.race import Plan
 from .model import Candidate
 from .packing import pack_run
 from .problem import Problem
 from .results import Fit
-from .standing import Standing
+from .standing import Standing, empty_podium
 from .starts import FreshStarts
-from .visits import Source, Visit
+from .visits import Source, Visit, Wave
 
 
-class Wave(NamedTuple):
+class Turn(NamedTuple):
     k_values: tuple[int, ...]
     fresh_starts: int = 0
 
 
+class Leader(NamedTuple):
+    run: Floats
+    moments: Floats
+    wave: int  # that found it
+
+
 class Board:
     def __init__(self, problem: Problem, candidates: Sequence[Candidate], known: Iterable[Fit] = ()) -> None:
-        self.problem, self.effort = problem, effort_for(problem)
-        self.standings = {c: Standing.empty(c, problem.p, self.effort.places) for c in candidates}
+        self.problem, self.effort = problem, effort_for(problem, len(candidates))
         self.k_values = tuple(sorted({candidate.k for candidate in candidates}))
-        self._wave = 0
-        self._fresh = FreshStarts(problem.points, problem.settings.seed)
+        empty = {k: empty_podium(problem.p, k, self.effort.places) for k in self.k_values}
+        self.standings = {candidate: Standing(candidate, empty[candidate.k]) for candidate in candidates}
+        self._waves = 0
+        self._fresh = FreshStarts(problem.points, problem.settings.seed, self.effort.hierarchies)
         self._last_visit: dict[Candidate, int] = {}
-        # For each K and family: the best run, and the wave that found it.
-        self._leaders: dict[int, dict[str, tuple[Floats, int]]] = {}
+        self._leaders: defaultdict[int, dict[str, Leader]] = defaultdict(dict)
         for fit in known:
             if fit.parameters is not None:
                 self._lead(fit.candidate, pack_run(problem.frame.to_standard(fit.parameters)))
 
     def _lead(self, candidate: Candidate, run: Floats) -> None:
-        self._leaders.setdefault(candidate.k, {})[candidate.family] = run, self._wave
+        self._leaders[candidate.k][candidate.family] = Leader(run, run[0], self._waves)
 
     def record(self, standing: Standing) -> None:
         before = self.standings[standing.candidate]
@@ -48,85 +56,83 @@ class Board:
             self._lead(standing.candidate, standing.podium.runs[0])
         self.standings[standing.candidate] = standing
 
-    def exploring_waves(self) -> list[Wave]:
+    def _wave(
+        self, plan: Plan, visits: Iterable[Visit], tier: int | None = None, rerun: bool = False
+    ) -> Wave:
+        self._waves += 1
+        wanted = [visit for visit in visits if rerun or visit.moments or visit.sources]
+        return Wave(self._waves, plan, wanted, tier if rerun else None, tier == len(self.problem.tiers) - 1)
+
+    def exploring_turns(self) -> list[Turn]:
         """Upwards first, so that each K can split the one below; then odd and even K take turns."""
         ks, starts = self.k_values, self.effort.fresh_starts
         batches = [min(MOST_AT_ONCE, starts - done) for done in range(0, starts, MOST_AT_ONCE)]
-        upwards = [Wave((k,), count) for k in ks for count in (batches if k > 1 else [1])]
-        return upwards + [Wave(turn) for turn in (ks[-1::-2], ks[-2::-2]) if turn] * self.effort.rounds
+        upwards = [Turn((k,), count) for k in ks for count in (batches if k > 1 else [1])]
+        return upwards + [Turn(half) for half in (ks[-1::-2], ks[-2::-2]) if half] * self.effort.rounds
 
-    def exploring_visits(self, wave: Wave) -> list[Visit]:
-        self._wave += 1
-        standings = [
-            standing for standing in self.standings.values() if standing.candidate.k in wave.k_values
-        ]
-        fresh = self._fresh.draw(wave.k_values[0], wave.fresh_starts) if wave.fresh_starts else []
-        visits = (self._explore(standing, fresh) for standing in standings)
-        return [visit for visit in visits if visit.moments or visit.sources]
+    def explore(self, turn: Turn) -> Wave:
+        fresh = self._fresh.draw(turn.k_values[0], turn.fresh_starts) if turn.fresh_starts else []
+        standings = (s for candidate, s in self.standings.items() if candidate.k in turn.k_values)
+        return self._wave(self.effort.race, (self._visit(standing, fresh) for standing in standings))
 
-    def _explore(self, standing: Standing, fresh: list[Floats]) -> Visit:
-        candidate, effort = standing.candidate, self.effort
-        (family, k), since = candidate, self._last_visit.get(candidate, 0)
-        self._last_visit[candidate] = self._wave
+    def _visit(self, standing: Standing, fresh: list[Floats]) -> Visit:
+        """What is new since the last visit; everything again while few starts agree."""
+        (family, k), since = standing.candidate, self._last_visit.get(standing.candidate, 0)
+        self._last_visit[standing.candidate] = self._waves
         if k == 1:
-            return Visit(standing, effort.race, fresh)
+            return Visit(standing, fresh)
         lent = [
-            run[0]
-            for other, (run, wave) in self._leaders.get(k, {}).items()
-            if wave >= since and other != family
+            each.moments for other, each in self._leaders[k].items() if each.wave >= since and other != family
         ]
-        unsettled, sources = standing.hits < effort.settled_hits, []
-        for source_k in (k - 1, k + 1, k):
-            run, wave = self._leaders.get(source_k, {}).get(family, (None, 0))
-            if run is not None and (unsettled or wave >= since):
-                sources.append(Source(run, source_k, effort.variations))
-        return Visit(standing, effort.race, fresh + lent, sources, self._wave)
-
-    def promoting_visits(self, tier: int) -> list[Visit]:
-        """Each candidate's optima race again on more rows."""
-        self._wave += 1
-        plan, last = promotion_plan(self.problem, tier), tier == len(self.problem.tiers) - 1
-        return [Visit(standing, plan, rerun_on=tier, report=last) for standing in self.standings.values()]
-
-    def refining_visits(self, tier: int) -> list[Visit]:
-        self._wave += 1
-        plan, last, visits = promotion_plan(self.problem, tier), tier == len(self.problem.tiers) - 1, []
-        plan = plan._replace(
-            first_steps=T("rfirst", 2),
-            semifinalists=T("rsemi", 3),
-            second_steps=T("rsecond", 0),
-            for_neighbours=True,
+        settled = standing.hits >= self.effort.settled_hits
+        if settled and self.problem.is_resample and not self.problem.sample_rows:
+            return Visit(standing, fresh)
+        since = since if settled else 0
+        return Visit(
+            standing, fresh + lent, self._sources(family, (k - 1, k + 1, k), self.effort.variations, since)
         )
-        for (family, k), standing in self.standings.items():
-            if k > 1:
-                lent = [
-                    run[0]
-                    for other, (run, _) in self._leaders.get(k, {}).items()
-                    if other != family and sum(a != b for a, b in zip(other, family)) <= T("near", 1)
-                ]
-                sources = [
-                    Source(self._leaders[j][family][0], j, T("rvary", 2))
-                    for j in (k - 1, k + 1)
-                    if family in self._leaders.get(j, {})
-                ]
-                visits.append(Visit(standing, plan, lent, sources, self._wave, report=last))
-        return visits
 
-    def mending_visits(self, tier: int) -> list[Visit]:
-        """A sample can mislead. A candidate that now trails a model nested in it starts again from that one."""
-        self._wave += 1
-        plan, last, visits = promotion_plan(self.problem, tier), tier == len(self.problem.tiers) - 1, []
+    def _sources(self, family: str, k_values: Iterable[int], variations: int, since: int = 0) -> list[Source]:
+        leaders = ((self._leaders[k].get(family), k) for k in k_values)
+        return [Source(leader.run, k, variations) for leader, k in leaders if leader and leader.wave >= since]
+
+    def promote(self, tier: int) -> Wave:
+        """Each candidate's optima race again on more rows."""
+        return self._wave(
+            promotion_plan(self.problem, tier), map(Visit, self.standings.values()), tier, rerun=True
+        )
+
+    def refine(self, tier: int) -> Wave:
+        """A sample can misjudge close optima, so each candidate borrows again from its nearest neighbours."""
+        visits = (
+            Visit(
+                standing,
+                [
+                    each.moments
+                    for other, each in self._leaders[k].items()
+                    if FAMILIES[family].is_next_to(other)
+                ],
+                self._sources(family, (k - 1, k + 1), 2),
+            )
+            for (family, k), standing in self.standings.items()
+            if k > 1
+        )
+        return self._wave(promotion_plan(self.problem, tier), visits, tier)
+
+    def mend(self, tier: int) -> Wave:
+        """A candidate that trails a model nested in it starts again from that one."""
+        plan, visits = promotion_plan(self.problem, tier), []
         for (family, k), standing in self.standings.items():
-            ahead = [
-                other
-                for other in self.standings.values()
-                if other.value > standing.value + plan.margin
-                and (other.candidate == (family, k - 1) or other.candidate.k == k)
-                and FAMILIES[family].contains(FAMILIES[other.candidate.family])
-            ]
-            if ahead:
-                best = sorted(ahead, key=lambda other: -other.value)[:2]
-                moments = [other.podium.runs[0, 0] for other in best if other.candidate.k == k]
-                sources = [Source(o.podium.runs[0], k - 1, 3) for o in best if o.candidate.k < k]
-                visits.append(Visit(standing, plan, moments, sources, self._wave, report=last))
-        return visits
+            nested = [(other, k) for other in self._leaders[k] if FAMILIES[family].contains(FAMILIES[other])]
+            rivals = filter(None, (self.standings.get(Candidate(*c)) for c in (*nested, (family, k - 1))))
+            ahead = sorted(
+                (s for s in rivals if s.value > standing.value + plan.margin), key=lambda s: -s.value
+            )
+            moments = [s.podium.runs[0, 0] for s in ahead[:2] if s.candidate.k == k]
+            sources = [Source(s.podium.runs[0], k - 1, 3) for s in ahead[:2] if s.candidate.k < k]
+            visits.append(Visit(standing, moments, sources))
+        return self._wave(plan._replace(first_steps=2), visits, tier)
+
+    def polish(self, candidates: Iterable[Candidate]) -> Wave:
+        visits = (Visit(self.standings[candidate]) for candidate in candidates)
+        return self._wave(polishing_plan(self.problem), visits, len(self.problem.tiers) - 1, rerun=True)

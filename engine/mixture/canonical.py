@@ -78,7 +78,7 @@ def _column_shape(ascending: Floats) -> tuple[float, float, float]:
 
 
 def _column_order(values: Floats) -> Ints:
-    """By size, then skew, then ties to the other columns; the last keys part standardised or ranked columns."""
+    """By size, then skew, then links to the others. The later keys part standardised or ranked columns."""
     lengths = np.einsum("ij,ij->i", values, values)
     size = np.abs(values).mean(axis=0) + 1e-300
     keys = (

@@ -1,27 +1,23 @@
 """How hard a search works: the sizes of its races and the tolerances that end them."""
 
-import os
 from dataclasses import dataclass
 
 from .kernels.race import SAME_OPTIMUM, Plan
 from .problem import Problem
 
-
-def T(name, default):
-    return type(default)(os.environ.get("T_" + name, default))
-
-
-# Candidates this near the lowest BIC or ICL are contenders.
-CONTENDING_GAP = 10.0
+FRESH_STARTS = 12
 # Fresh starts in one race, which bounds its memory.
 MOST_AT_ONCE = 32
-# Up to this size, candidates lend each other starts again after moving to more rows.
+# Up to this many rows, candidates lend each other starts again after moving up from a sample.
 MOST_ROWS_REFINED = 50_000
+# Multiplications for each component in one step, from which a table is so wide that rounds are saved.
+_COSTLY_STEP = 2_000_000
 
 
 @dataclass(frozen=True)
 class Effort:
     fresh_starts: int
+    hierarchies: int  # among the fresh starts
     variations: int  # of each neighbouring fit, and of the candidate's own
     rounds: int  # of lending, after the fresh starts
     settled_hits: int  # a candidate keeps being revisited until this many starts agree
@@ -29,46 +25,76 @@ class Effort:
     race: Plan
 
 
-def effort_for(problem: Problem) -> Effort:
-    fresh = problem.settings.starts or T("fresh", 12)
+def effort_for(problem: Problem, candidates: int) -> Effort:
+    fresh, lone, sampled = (
+        problem.settings.starts or FRESH_STARTS // (2 if problem.p == 1 else 1),
+        candidates == 1,
+        bool(problem.sample_rows),
+    )
     at_once = min(fresh, MOST_AT_ONCE)
-    plan = Plan(
-        first_steps=T("first", 2),
-        semifinalists=T("semi", 4) + at_once // 12,
-        second_steps=T("second", 5),
-        finalists=T("final", 2) + at_once // 25,
-        attempts=T("attempts", 8) + at_once // 12,
+    race = Plan(
+        first_steps=2,
+        semifinalists=4 + at_once // 12 + lone,
+        second_steps=5,
+        finalists=2 + at_once // 25 + lone,
+        attempts=8 + at_once // 12,
         most_steps=300,
-        tolerance=T("stol", 2e-2) if problem.sample_rows else T("tol", 2e-3),
-        patience=T("patience", 25.0),
-        margin=T("smargin", 0.3) if problem.sample_rows else SAME_OPTIMUM,
+        tolerance=2e-2 if sampled else 3e-5 * max(problem.n, 200),
+        patience=25.0,
+        margin=0.3 if sampled else SAME_OPTIMUM,
         for_neighbours=True,
     )
-    places = T("places", 3) if problem.sample_rows and problem.p <= 100 else 1
-    return Effort(fresh, T("vary", 4), T("rounds", 5), T("doubt", 4), places, plan)
+    if lone:
+        variations, rounds, settled_hits = 10, 3, 3
+    elif (problem.tiers[0].weights.size + 40 * problem.p) * problem.p**2 > _COSTLY_STEP:
+        variations, rounds, settled_hits = 3, 3, 3
+    elif sampled:
+        variations, rounds, settled_hits = 4, 5 if problem.n <= MOST_ROWS_REFINED else 4, 8
+    elif problem.p == 1:
+        variations, rounds, settled_hits = 4, 3, 3
+    else:
+        # Optima multiply with the size of the table.
+        variations, rounds, settled_hits = (4, 4, 4) if problem.n * problem.p < 600 else (4, 7, 6)
+    # In a resample of a small table, a hierarchy would cost as much as the rest of the fit.
+    hierarchies = 0 if problem.is_resample and problem.n < 500 else min(2, problem.p, at_once // 4)
+    places = 3 if sampled and problem.p <= 100 else 1
+    return Effort(fresh, hierarchies, variations, rounds, settled_hits, places, race)
+
+
+def is_refined(problem: Problem, tier: int) -> bool:
+    return bool(problem.sample_rows) and problem.tiers[tier].total_weight <= MOST_ROWS_REFINED
 
 
 def promotion_plan(problem: Problem, tier: int) -> Plan:
-    """The race among a candidate's optima when they move to more rows."""
+    """The race among a candidate's optima when they move to more rows, or to the exact values."""
     if not problem.sample_rows:
-        return Plan(tolerance=1e-5)
-    tolerance = T("ptol", 1e-5) * problem.tiers[tier].total_weight
+        return Plan(tolerance=1e-6 * problem.n)
+    refined = is_refined(problem, tier)
+    tolerance = (1e-5 if refined else 2e-5) * problem.tiers[tier].total_weight
     return Plan(
-        first_steps=T("pfirst", 2),
-        semifinalists=T("psemi", 2),
-        second_steps=T("psecond", 0),
-        finalists=T("pfinal", 1),
+        first_steps=2 if refined else 0,
         attempts=3,
         most_steps=300,
         tolerance=tolerance,
         margin=max(SAME_OPTIMUM, 3 * tolerance),
-        patience=T("ppat", 10.0),
-        for_neighbours=bool(problem.sample_rows),
+        patience=10.0,
+        for_neighbours=refined,
     )
 
 
+def contending_gap(problem: Problem) -> float:
+    """Candidates this near the lowest BIC or ICL are polished. It grows with the tolerance they had."""
+    return 10 + 1e-3 * problem.n
+
+
 def polishing_plan(problem: Problem) -> Plan:
+    if problem.sample_rows:
+        return Plan(most_steps=200, tolerance=1e-8 * problem.n)
+    return Plan(most_steps=2000, tolerance=1e-9 * problem.n)
+
+
+def given_start_plan(problem: Problem) -> Plan:
+    """Inner problems are solved at every step, so that EM follows the path of the textbook's."""
     return Plan(
-        most_steps=2000 if not problem.sample_rows else 200,
-        tolerance=max(1e-8, 1e-9 * problem.n) if not problem.sample_rows else 1e-8 * problem.n,
+        most_steps=5000, tolerance=(1e-6 if problem.is_resample else 1e-10) * problem.n, inner_passes=20
     )

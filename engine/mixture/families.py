@@ -35,6 +35,10 @@ class Family:
         """Whether every mixture of the other family is also one of this family."""
         return all("IEV".index(a) >= "IEV".index(b) for a, b in zip(self.letters, other.letters, strict=True))
 
+    def is_next_to(self, code: str) -> bool:
+        """Whether the two differ in just one letter."""
+        return sum(a != b for a, b in zip(self.code, code, strict=True)) == 1
+
     def covariance_parameters(self, k: int, p: int) -> tuple[int, int, int]:
         """How many free parameters volume, shape and orientation take."""
         volume, shape, orientation = ({"I": 0, "E": 1, "V": k}[letter] for letter in self.letters)

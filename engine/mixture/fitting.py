@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from .effort import given_start_plan
 from .families import families_for
 from .kernels.race import Plan
 from .model import Candidate, Parameters
@@ -16,10 +17,8 @@ from .runner import Stop, ThreadRunner
 from .search import fit_all
 from .settings import SearchSettings
 from .soundness import shortage
-from .standing import Bench, Standing
+from .standing import Bench, Standing, empty_podium
 from .starts import label_starts
-
-_INNER_PASSES = 20
 
 
 def given_start(
@@ -43,10 +42,6 @@ def given_start(
     weights = np.ones(len(X)) if weights is None else weights
     runs[:, 0] = label_starts(values, weights, labels[None], k, 0.0, problem.settings.noise)
     return runs
-
-
-def on_exact_rows(problem: Problem, candidate: Candidate) -> Standing:
-    return replace(Standing.empty(candidate, problem.p, 1), tier=len(problem.tiers) - 1, starts_tried=1)
 
 
 def fit_candidate(
@@ -85,10 +80,8 @@ def fit_prepared(
 ) -> Fit:
     if start is None:
         return fit_all(problem, [candidate], ThreadRunner(1, stop)).fits[0]
-    bench, standing = Bench(problem, candidate.k, stop), on_exact_rows(problem, candidate)
-    plan = Plan(most_steps=5000, tolerance=1e-10 * problem.n, inner_passes=_INNER_PASSES)
-    bench.race(standing, given_start(problem, X, candidate.k, start, weights), plan)
-    return bench.fit(standing, renumber=False)
+    bench, runs = Bench(problem, candidate.k, stop), given_start(problem, X, candidate.k, start, weights)
+    return bench.fit(bench.climb(candidate, runs, given_start_plan(problem)), renumber=False)
 
 
 def em_path(
@@ -102,16 +95,10 @@ def em_path(
     problem = prepare(X, SearchSettings(), candidate.k)
     problem = replace(problem, bounds=problem.least_bounds)
     bench, runs = Bench(problem, candidate.k, Stop()), given_start(problem, X, candidate.k, start, None)
+    standing = Standing(candidate, empty_podium(problem.p, candidate.k, 1), value=0.0)
+    standing.podium.runs[0], standing.podium.records[0] = runs[0], 0.0
     path: list[tuple[Parameters, float]] = []
-    while len(path) <= iterations:
-        standing = on_exact_rows(problem, candidate)
-        standing.podium.runs[0], standing.podium.records[0] = runs[0], 0.0
-        fit = bench.fit(standing, renumber=False)
-        if fit.parameters is None:
-            break
+    while len(path) <= iterations and (fit := bench.fit(standing, renumber=False)).parameters is not None:
         path.append((fit.parameters, fit.loglik))
-        standing = on_exact_rows(problem, candidate)
-        bench.race(standing, runs, Plan(most_steps=1, judged=False))
-        if not standing.placed:
-            break
+        standing = bench.climb(candidate, runs, Plan(most_steps=1, judged=False))
     return path

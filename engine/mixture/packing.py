@@ -62,7 +62,7 @@ def empty_runs(count: int, p: int, k: int) -> Floats:
 def pack_run(parameters: Parameters) -> Floats:
     """A run whose moments are these parameters."""
     k, p = parameters.k, parameters.p
-    run = empty_runs(1, p, k)[0]
+    run: Floats = empty_runs(1, p, k)[0]
     squares = np.zeros((len(run[0]) * GROUP, p + 1, p + 1))
     squares[:k, :p, :p] = parameters.covariances
     squares[:k, p, :p] = parameters.means

@@ -1,6 +1,7 @@
 """Everything about the data that the fits of all candidates share."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from .settings import MAX_COLUMNS, SearchSettings
 from .soundness import bounds_and_ties, least_bounds, rows_needed
 from .starts import Points
 
-_TIER_GROWTH = 6
+_TIER_GROWTH = 7
 _REFERENCES = 200
 # With a noise component, starts come from the rows outside this sparsest share.
 _SPARSE_SHARE = 0.2
@@ -47,6 +48,10 @@ class Problem:
         return explored if explored < self.n else None
 
     @property
+    def is_resample(self) -> bool:
+        return self.row_share < 1
+
+    @property
     def has_gaps(self) -> bool:
         return len(self.tiers[-1].pattern) > 0
 
@@ -57,17 +62,20 @@ class Problem:
         return Limits(self.bounds if k > 1 else self.least_bounds, self.ties, prior)
 
     def spec(self, candidate: Candidate) -> Spec:
-        prior = self.settings.prior
-        fewest, enough, ample = rows_needed(candidate, self.p, prior, self.row_share)
-        share = 1 / candidate.k if FAMILIES[candidate.family].is_shared else 1.0
-        # Rows are counted by their posteriors, which leak a little.
-        return Spec(
-            *plain_spec(candidate, self.p, self.settings.noise)[:6],
-            prior_share=share if prior else 0.0,
-            fewest_rows=fewest - min(0.5, 0.1 * fewest),
-            enough_rows=enough - 0.5,
-            ample_rows=ample - 0.5,
-        )
+        return _spec(candidate, self.p, self.settings.prior, self.settings.noise, self.row_share)
+
+
+@lru_cache(maxsize=2048)
+def _spec(candidate: Candidate, p: int, prior: bool, noise: bool, row_share: float) -> Spec:
+    fewest, enough, ample = rows_needed(candidate, p, prior, row_share)
+    share = 1 / candidate.k if FAMILIES[candidate.family].is_shared else 1.0
+    # Rows are counted by their posteriors, which leak a little.
+    return plain_spec(candidate, p, noise)._replace(
+        prior_share=share if prior else 0.0,
+        fewest_rows=fewest - min(0.5, 0.1 * fewest),
+        enough_rows=enough - 0.5,
+        ample_rows=ample - 0.5,
+    )
 
 
 def checked(X: Floats) -> Floats:
@@ -89,9 +97,7 @@ def checked(X: Floats) -> Floats:
 
 
 def _exploring_rows(n: int, p: int, top_k: int) -> int:
-    return int(
-        max(int(__import__("os").environ.get("T_m", 1000)) * max(1, n / 10_000) ** 0.4, 10 * top_k * (p + 1))
-    )
+    return int(max(1000 * max(1, n / 10_000) ** 0.3, 10 * top_k * (p + 1)))
 
 
 def is_sampled(n: int, p: int, top_k: int) -> bool:
@@ -103,8 +109,10 @@ def _spreads(values: Floats) -> Floats:
     trimmed = len(values) // 100 + (len(values) > 20)
     ascending = np.sort(values[:: -(-len(values) // 20_000)], axis=0)
     trimmed = min(trimmed, len(ascending) // 100 + 1)
-    spreads = np.clip(ascending, ascending[trimmed], ascending[-1 - trimmed]).std(axis=0)
-    return np.where(spreads > 0, spreads, np.abs(values).max(axis=0) + 1e-100)
+    spreads: Floats = np.clip(ascending, ascending[trimmed], ascending[-1 - trimmed]).std(axis=0)
+    flat = spreads == 0
+    spreads[flat] = np.abs(values[:, flat]).max(axis=0) + 1e-100
+    return spreads
 
 
 def _points(values: Floats, weights: Floats, spreads: Floats, noise: bool) -> Points:
@@ -122,7 +130,7 @@ def _points(values: Floats, weights: Floats, spreads: Floats, noise: bool) -> Po
 
 
 def _prior(exact: Floats) -> Floats:
-    """The sample covariance above the mean. With gaps: observed variances, correlations of mean-filled rows."""
+    """The sample covariance above the mean. With gaps, correlations are those of mean-filled rows."""
     absent = np.isnan(exact)
     counts = np.maximum(len(exact) - absent.sum(axis=0), 2)
     mean = np.where(absent, 0.0, exact).sum(axis=0) / counts
@@ -132,12 +140,12 @@ def _prior(exact: Floats) -> Floats:
 
 def _noise_log_widths(filled: Floats, grid: Floats) -> Floats:
     """The sides of the box around the data, shrunk alike if the box along the principal axes is smaller."""
-    widths = np.log(np.maximum(np.ptp(filled, axis=0), grid))
+    widths: Floats = np.log(np.maximum(np.ptp(filled, axis=0), grid))
     if len(filled) <= filled.shape[1]:
         return widths
     centred = filled - filled.mean(axis=0)
     turned = np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1], axis=0)
-    return widths + min(0.0, (np.log(np.maximum(turned, grid.min())) - widths).mean())
+    return widths + min(0.0, float((np.log(np.maximum(turned, grid.min())) - widths).mean()))
 
 
 def prepare(X: Floats, settings: SearchSettings, top_k: int, row_weights: Floats | None = None) -> Problem:

@@ -35,12 +35,17 @@ class Runner(Protocol):
     stop: Stop
 
     def map(
-        self, function: Callable[[Shared, Task, Stop], Result], shared: Shared, tasks: Sequence[Task]
+        self,
+        function: Callable[[Shared, Task, Stop], Result],
+        shared: Shared,
+        tasks: Sequence[Task],
+        brief: bool = False,
     ) -> Iterator[Result]:
         """Yield `function(shared, task, stop)` for each task, in the tasks' order.
 
         `function` is a module-level function. `shared` is large and is the same object over many calls;
-        tasks are small. Raises `Cancelled` once `stop` is set.
+        tasks are small. `brief` tasks spend most of their time in Python, where threads would only get
+        in each other's way. Raises `Cancelled` once `stop` is set.
         """
         ...
 
@@ -56,15 +61,19 @@ class ThreadRunner:
         self.stop = stop or Stop()
         self.workers = workers or available_cores()
         # The pool's threads start on first use and end when the runner is collected.
-        self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="mixscope-fit")
+        self._pool = ThreadPoolExecutor(self.workers, "mixscope-fit") if self.workers > 1 else None
 
     def map(
-        self, function: Callable[[Shared, Task, Stop], Result], shared: Shared, tasks: Sequence[Task]
+        self,
+        function: Callable[[Shared, Task, Stop], Result],
+        shared: Shared,
+        tasks: Sequence[Task],
+        brief: bool = False,
     ) -> Iterator[Result]:
         def run(task: Task) -> Result:
             self.stop.check()
             return function(shared, task, self.stop)
 
-        if self.workers == 1 or len(tasks) == 1:
+        if self._pool is None or brief or len(tasks) == 1:
             return map(run, tasks)
         return self._pool.map(run, tasks)

@@ -11,8 +11,8 @@ from itertools import groupby
 from ..arrays import Floats
 from ..errors import InputError
 from .board import Board
-from .effort import CONTENDING_GAP, MOST_ROWS_REFINED, T, polishing_plan
-from .families import FAMILIES, families_for
+from .effort import contending_gap, is_refined
+from .families import families_for
 from .model import Candidate
 from .problem import Problem, checked, prepare
 from .results import Comparison, Fit, Progress
@@ -20,31 +20,32 @@ from .runner import Runner, ThreadRunner
 from .settings import SearchSettings
 from .soundness import shortage
 from .standing import Bench
-from .visits import Visit, run_visits
+from .visits import Wave, run_visits
 
 Listener = Callable[[Progress], None]
 
 # Multiplications in one pass, summed over a task's visits, from which a task is worth handing over.
-_TASK_WORK = 400_000
+_TASK_WORK = 600_000
+_LEAST_SHARED_WORK = 100_000
 _PREVIEW_SECONDS = 0.3
 
 
-def _work(problem: Problem, visit: Visit) -> int:
-    """About the multiplications in one pass of this visit."""
-    (family, k), p = visit.standing.candidate, problem.p
-    rows = problem.tiers[visit.rerun_on or visit.standing.tier].weights.size
-    return rows * k * (20 + 6 * p + (0 if FAMILIES[family].is_diagonal else p * p))
-
-
-def _tasks(problem: Problem, visits: Sequence[Visit]) -> list[list[Visit]]:
-    """Visits of one K, bundled when they are small. How they are bundled changes no result."""
+def _tasks(problem: Problem, wave: Wave) -> tuple[list[Wave], bool]:
+    """Parts of one K each, the largest first, and whether they are brief. No result depends on them."""
+    if len(wave.visits) < 2:
+        return [wave] if wave.visits else [], False
+    levels = [list(level) for _, level in groupby(wave.visits, lambda visit: visit.standing.candidate.k)][
+        ::-1
+    ]
+    rows, p = problem.tiers[wave.rerun_on or wave.visits[0].standing.tier].weights.size, problem.p
+    work = [len(level) * level[0].standing.candidate.k * rows * (20 + 6 * p + p * p // 2) for level in levels]
+    if sum(work) < _LEAST_SHARED_WORK:
+        return [wave._replace(visits=level) for level in levels], True
     tasks = []
-    levels = [list(level) for _, level in groupby(visits, lambda visit: visit.standing.candidate.k)]
-    for level in reversed(levels):
-        parts = max(sum(_work(problem, visit) for visit in level) // _TASK_WORK, 2 if len(levels) == 1 else 1)
-        parts = min(parts, len(level))
-        tasks += [level[::-1][first::parts] for first in range(parts)]
-    return tasks
+    for level, size in zip(levels, work, strict=True):
+        parts = min(len(level), max(size // _TASK_WORK, 2 if len(levels) == 1 else 1))
+        tasks += [wave._replace(visits=level[::-1][first::parts]) for first in range(parts)]
+    return tasks, False
 
 
 class _Search:
@@ -54,7 +55,7 @@ class _Search:
         self.board, self.problem, self.runner, self.listener = board, board.problem, runner, listener
         self.fits = {fit.candidate: fit for fit in settled}
         self.tied_columns: set[int] = set()
-        self.next_preview = time.monotonic() + _PREVIEW_SECONDS
+        self.fraction, self.next_preview = 0.0, time.monotonic() + _PREVIEW_SECONDS
 
     def comparison(self) -> Comparison:
         return Comparison(
@@ -64,72 +65,75 @@ class _Search:
     def run(self) -> Comparison:
         board, tiers = self.board, self.problem.tiers
         # Shares of the progress bar: rows times the passes that a stage usually takes.
-        waves = board.exploring_waves()
-        costs = [300 * tiers[0].total_weight] + [20 * rows.total_weight for rows in tiers[1:]]
-        marks = [0.97 * sum(costs[:stage]) / sum(costs) for stage in range(len(costs) + 1)]
-        sizes = [
-            sum(wave.k_values) / (1 + index / len(board.k_values)) ** 2 for index, wave in enumerate(waves)
+        costs = [
+            (400 if tier == 0 else 50 if is_refined(self.problem, tier) else 8) * rows.total_weight
+            for tier, rows in enumerate(tiers)
         ]
-        for index, wave in enumerate(waves):
-            span = (marks[1] * sum(sizes[:end]) / sum(sizes) for end in (index, index + 1))
-            self.run_wave(board.exploring_visits(wave), "Trying starts", *span)
-        last, lone = len(tiers) - 1, len(board.standings) == 1
-        for tier in range(1, last + 1) if self.problem.sample_rows else [] if lone else [last]:
-            self.promote(tier, marks[tier], marks[tier + 1])
-        self.run_wave(self.polishing_visits(), "Polishing the contenders", marks[-1], 1.0)
+        shares, turns = [0.97 * cost / sum(costs) for cost in costs], board.exploring_turns()
+        sizes = [sum(turn.k_values) / (1 + index / len(board.k_values)) for index, turn in enumerate(turns)]
+        for turn, size in zip(turns, sizes, strict=True):
+            self.run_wave(board.explore(turn), "Trying starts", shares[0] * size / sum(sizes))
+        if len(tiers) == 1:  # a resample, which was explored on its exact values and needs no polish
+            self.fits.update((candidate, self.fit_so_far(candidate)) for candidate in board.standings)
+            return self.comparison()
+        if self.problem.sample_rows:
+            for tier in range(1, len(tiers)):
+                self.move_up(tier, shares[tier])
+        elif len(board.standings) > 1:
+            self.run_wave(board.promote(len(tiers) - 1), "Finishing", sum(shares[1:]))
+        self.run_wave(board.polish(self.contenders()), "Polishing the contenders", 1 - self.fraction)
         return self.comparison()
 
-    def promote(self, tier: int, begin: float, end: float) -> None:
-        board, sampled = self.board, self.problem.sample_rows
+    def move_up(self, tier: int, share: float) -> None:
+        board, refined = self.board, is_refined(self.problem, tier)
         message = (
             "Finishing on all the rows" if tier == len(self.problem.tiers) - 1 else "Checking on more rows"
         )
-        refined = sampled and self.problem.tiers[tier].total_weight <= T("refine", MOST_ROWS_REFINED)
-        middle = (begin + end) / 2 if refined else end
-        self.run_wave(board.promoting_visits(tier), message, begin, middle)
+        self.run_wave(board.promote(tier), message, share / 2 if refined else share)
         if refined:
-            self.run_wave(board.refining_visits(tier), message, middle, end)
-        for _ in range(2 if sampled else 0):
-            self.run_wave(board.mending_visits(tier), message, end, end)
+            self.run_wave(board.refine(tier), message, share / 2)
+        for _ in range(2):
+            self.run_wave(board.mend(tier), message, 0.0)
 
-    def polishing_visits(self) -> list[Visit]:
-        sound = [fit for fit in self.fits.values() if fit.ok]
+    def contenders(self) -> list[Candidate]:
+        if len(self.board.standings) == 1:
+            return list(self.board.standings)
+        sound, gap = [fit for fit in self.fits.values() if fit.ok], contending_gap(self.problem)
         bic, icl = min((fit.bic for fit in sound), default=0), min((fit.icl for fit in sound), default=0)
-        gap, plan = CONTENDING_GAP + 1e-3 * self.problem.n, polishing_plan(self.problem)
-        return [
-            Visit(standing, plan, rerun_on=len(self.problem.tiers) - 1, report=True)
-            for candidate, standing in self.board.standings.items()
-            if len(self.board.standings) == 1
-            or self.fits[candidate].bic < bic + gap
-            or self.fits[candidate].icl < icl + gap
-        ]
+        fits = (self.fits[candidate] for candidate in self.board.standings)
+        return [fit.candidate for fit in fits if fit.bic < bic + gap or fit.icl < icl + gap]
 
-    def run_wave(self, visits: Sequence[Visit], message: str, begin: float, end: float) -> None:
-        tasks = _tasks(self.problem, visits)
-        for done, outcome in enumerate(self.runner.map(run_visits, self.problem, tasks), 1):
+    def run_wave(self, wave: Wave, message: str, share: float) -> None:
+        tasks, brief = _tasks(self.problem, wave)
+        for outcome in self.runner.map(run_visits, self.problem, tasks, brief) if tasks else ():
             for standing in outcome.standings:
                 self.board.record(standing)
             self.fits.update((fit.candidate, fit) for fit in outcome.fits)
-            self.tied_columns.update(outcome.tied_columns)
+            self.tied_columns |= outcome.tied_columns
+            self.fraction = min(1.0, self.fraction + share / len(tasks))
             if self.listener:
-                news = self.preview() if not outcome.fits else True
-                fraction = begin + (end - begin) * done / len(tasks)
-                self.listener(Progress(fraction, message, self.comparison() if news else None))
+                news = outcome.fits or self.preview()
+                self.listener(Progress(self.fraction, message, self.comparison() if news else None))
+
+    def fit_so_far(self, candidate: Candidate) -> Fit:
+        return Bench(self.problem, candidate.k, self.runner.stop).fit(self.board.standings[candidate])
 
     def preview(self) -> bool:
         """Score a few candidates' fits so far on all the rows, spending a small share of the time on it."""
-        began, scored = time.monotonic(), False
-        for candidate, standing in self.board.standings.items():
-            if began >= self.next_preview and candidate not in self.fits and standing.placed:
-                self.fits[candidate], scored = (
-                    Bench(self.problem, candidate.k, self.runner.stop).fit(standing),
-                    True,
-                )
-                if time.monotonic() > began + 0.02:
-                    break
-        if scored:
-            self.next_preview = began + max(_PREVIEW_SECONDS, 20 * (time.monotonic() - began))
-        return scored
+        began = time.monotonic()
+        if began < self.next_preview:
+            return False
+        waiting = [
+            candidate
+            for candidate, s in self.board.standings.items()
+            if candidate not in self.fits and s.placed
+        ]
+        for candidate in waiting:
+            self.fits[candidate] = self.fit_so_far(candidate)
+            if time.monotonic() > began + 0.02:
+                break
+        self.next_preview = began + max(_PREVIEW_SECONDS, 20 * (time.monotonic() - began))
+        return bool(waiting)
 
 
 def fit_all(
@@ -140,10 +144,7 @@ def fit_all(
     on_progress: Listener | None = None,
 ) -> Comparison:
     """Fit the candidates, given in order of K. `settled` fits join the result and lend starts."""
-    s = _Search(Board(problem, candidates, settled), runner, settled, on_progress)
-    result = s.run()
-    search.passes = s.passes = sum(x.podium.tally[0] for x in s.board.standings.values())
-    return result
+    return _Search(Board(problem, candidates, settled), runner, settled, on_progress).run()
 
 
 def search(

@@ -66,7 +66,7 @@ def rows_needed(candidate: Candidate, p: int, prior: bool, share: float = 1.0) -
 
     `share` scales them for a resample, as far as a covariance can still be estimated.
     """
-    volume, shape, orientation = FAMILIES[candidate.family].letters
+    volume, shape, orientation = tuple(FAMILIES[candidate.family].letters)
     plenty = 2.0 * (p + 1)
     if candidate.k == 1:
         return 0.0, 0.0, 0.0

@@ -1,7 +1,8 @@
 """One candidate's progress in a search, and the races that advance it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,64 +32,69 @@ from .scoring import outputs
 from .soundness import explain_failure
 
 
-@dataclass(eq=False)
-class Standing:
+class Standing(NamedTuple):
     candidate: Candidate
     podium: Podium
     tier: int = 0  # the rows on which the podium's values were found
     starts_tried: int = 0
-
-    @classmethod
-    def empty(cls, candidate: Candidate, p: int, places: int) -> "Standing":
-        runs = np.zeros((places, 2, *block_shape(p, candidate.k)))
-        records = np.full((places, RECORD_FIELDS), -math.inf)
-        return cls(candidate, Podium(runs, records, np.zeros(TALLY_FIELDS, dtype=np.int64)))
-
-    def copy(self) -> "Standing":
-        runs, records, tally = self.podium
-        return Standing(
-            self.candidate, Podium(runs.copy(), records.copy(), tally.copy()), self.tier, self.starts_tried
-        )
-
-    def emptied(self, tier: int) -> "Standing":
-        standing = self.copy()
-        standing.tier, standing.podium.records[:] = tier, -math.inf
-        return standing
+    value: float = -math.inf  # the leader's
 
     @property
     def hits(self) -> float:
         return float(self.podium.records[0, HITS])
 
     @property
-    def value(self) -> float:
-        return float(self.podium.records[0, VALUE])
-
-    @property
     def placed(self) -> int:
         return int(np.count_nonzero(self.podium.records[:, VALUE] > -math.inf))
+
+
+def empty_podium(p: int, k: int, places: int) -> Podium:
+    records = np.full((places, RECORD_FIELDS), -math.inf)
+    return Podium(np.zeros((places, 2, *block_shape(p, k))), records, np.zeros(TALLY_FIELDS, dtype=np.int64))
+
+
+def stacked(podiums: Sequence[Podium]) -> Podium:
+    return Podium(*map(np.array, zip(*podiums, strict=True)))
+
+
+def new_records(count: int) -> Floats:
+    records = np.zeros((count, RECORD_FIELDS))
+    records[:, HITS] = 1
+    return records
 
 
 class Bench:
     """Scratch memory for races at one K. One thread uses it at a time."""
 
     def __init__(self, problem: Problem, k: int, stop: Stop) -> None:
-        self.problem, self.stop = problem, stop
+        self.problem, self.k, self.stop = problem, k, stop
         self.limits = problem.limits(k)
         self.memory: Memory = allocate(problem.p, k, problem.has_gaps, stop.flag)
 
     @property
     def tied_columns(self) -> Ints:
-        return self.problem.frame.columns[np.flatnonzero(self.memory.tied)]
+        return self.problem.frame.columns[self.memory.tied.nonzero()]
 
-    def race(self, standing: Standing, runs: Floats, plan: Plan, history: Floats | None = None) -> None:
-        """Race `runs` for places on the standing's podium. The first runs may have records as `history`."""
-        records = np.zeros((len(runs), RECORD_FIELDS))
-        records[:, HITS] = 1
-        if history is not None:
-            records[: len(history)] = history
-        spec, rows = self.problem.spec(standing.candidate), self.problem.tiers[standing.tier]
-        race(rows, runs, records, plan, standing.podium, self.limits, spec, self.memory)
+    def race(
+        self, standings: Sequence[Standing], runs: Floats, records: Floats, bounds: Sequence[int], plan: Plan
+    ) -> list[Standing]:
+        """New standings, after each has raced the runs between its bounds. All are on one tier."""
+        podiums = stacked([standing.podium for standing in standings])
+        specs = np.array([self.problem.spec(standing.candidate) for standing in standings])
+        rows = self.problem.tiers[standings[0].tier]
+        race(rows, runs, records, np.array(bounds), specs, plan, podiums, self.limits, self.memory)
         self.stop.check()
+        values = podiums.records[:, 0, VALUE].tolist()
+        return [
+            Standing(old.candidate, Podium(*podium), old.tier, old.starts_tried, value)
+            for old, value, *podium in zip(standings, values, *podiums, strict=True)
+        ]
+
+    def climb(self, candidate: Candidate, runs: Floats, plan: Plan) -> Standing:
+        """Advance an array of one run on the exact rows, in place."""
+        podium = empty_podium(self.problem.p, self.k, 1)
+        standing = Standing(candidate, podium, len(self.problem.tiers) - 1, 1)
+        return self.race([standing], runs, new_records(1), (0, 1), plan)[0]
 
     def fit(self, standing: Standing, renumber: bool = True) -> Fit:
         """The leader's parameters in the data's units, scored on all the rows."""

@@ -60,7 +60,8 @@ class Hierarchy:
         parent[self._merges[: m - k, 1]] = self._merges[: m - k, 0]
         for _ in range(m.bit_length()):
             parent = parent[parent]
-        return (parent == np.arange(m)).cumsum()[parent] - 1
+        numbers: Ints = (parent == np.arange(m)).cumsum() - 1
+        return numbers[parent]
 
 
 def label_starts(values: Floats, weights: Floats, labels: Ints, k: int, shrink: float, noise: bool) -> Floats:
@@ -76,17 +77,15 @@ def label_starts(values: Floats, weights: Floats, labels: Ints, k: int, shrink: 
 class FreshStarts:
     """Blocks of moments from varied partitions. All the families of a K share them."""
 
-    def __init__(self, points: Points, seed: int) -> None:
+    def __init__(self, points: Points, seed: int, hierarchies: int) -> None:
         self._points, self._seed = points, seed
-        self._hierarchies: list[Hierarchy] = []
+        self._hierarchies = [Hierarchy(points, space) for space in range(hierarchies)]
         self._drawn: Counter[int] = Counter()
 
     def draw(self, k: int, count: int) -> list[Floats]:
         points, p, earlier = self._points, len(self._points.spreads), self._drawn[k]
         self._drawn[k] += count
-        cuts = 0 if earlier else min(2, count // 4)
-        self._hierarchies += [Hierarchy(points, space) for space in range(len(self._hierarchies), cuts)]
-        hierarchies = [hierarchy for hierarchy in self._hierarchies[:cuts] if k <= len(hierarchy.rows)]
+        hierarchies = [each for each in self._hierarchies if not earlier and 1 < k <= len(each.rows)]
         # Groups that show in one column only are lost among the distances in the others.
         slices = min(p, count // 3) if p > 1 else 0
         state = random_state(self._seed, k, earlier)

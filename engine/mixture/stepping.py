@@ -3,27 +3,27 @@
 import numpy as np
 
 from ..arrays import Floats
-from .kernels.layout import RECORD_FIELDS, allocate
+from .kernels.layout import allocate
 from .kernels.race import Plan, race
 from .model import Candidate, Parameters
 from .packing import no_limits, pack_rows, pack_run, plain_spec, unpack_block
 from .runner import Stop
-from .standing import Standing
+from .standing import empty_podium, new_records, stacked
 
 
 def expected_moments(X: Floats, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
     """Each Gaussian component's share of the rows, and their expected mean and covariance."""
     k, p, centre = parameters.k, parameters.p, parameters.means[0]
-    candidate = Candidate("VVV", k)
     runs = pack_run(Parameters(parameters.weights, parameters.means - centre, parameters.covariances))[None]
     race(
         pack_rows(X - centre, None, None)[0],
         runs,
-        np.zeros((1, RECORD_FIELDS)),
+        new_records(1),
+        np.array([0, 1]),
+        np.array([plain_spec(Candidate("VVV", k), p, False)]),
         Plan(most_steps=1, judged=False),
-        Standing.empty(candidate, p, 1).podium,
+        stacked([empty_podium(p, k, 1)]),
         no_limits(p),
-        plain_spec(candidate, p, False),
         allocate(p, k, True, Stop().flag),
     )
     weights, means, covariances = unpack_block(runs[0, 0], k)

@@ -1,7 +1,11 @@
 """A visit: one race for one candidate. This is the work that runs on threads or on a cluster."""
 
+import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
+
+import numpy as np
 
 from ..arrays import Floats
 from .kernels.race import Plan
@@ -9,7 +13,7 @@ from .packing import empty_runs
 from .problem import Problem
 from .results import Fit
 from .runner import Stop
-from .standing import Bench, Standing
+from .standing import Bench, Standing, new_records
 from .starts import random_state, write_variations
 
 
@@ -23,53 +27,74 @@ class Source(NamedTuple):
 
 class Visit(NamedTuple):
     standing: Standing
-    plan: Plan
     moments: Sequence[Floats] = ()
     sources: Sequence[Source] = ()
-    wave: int = 0
-    rerun_on: int | None = None  # the tier on which the podium's own runs race again
+
+    @property
+    def starts(self) -> int:
+        return len(self.moments) + sum(source.variations for source in self.sources)
+
+
+class Wave(NamedTuple):
+    """Visits that do not depend on each other, in order of K."""
+
+    number: int
+    plan: Plan
+    visits: Sequence[Visit]
+    rerun_on: int | None = None  # a tier on which the podiums' own runs race again, instead of new starts
     report: bool = False
 
 
 class Outcome(NamedTuple):
     standings: list[Standing]
     fits: list[Fit]
-    tied_columns: list[int]
+    tied_columns: set[int]
 
 
-def run_visit(bench: Bench, visit: Visit) -> Standing:
-    problem, before = bench.problem, visit.standing
-    family, k = before.candidate
-    own = 0 if visit.rerun_on is None else before.placed
-    standing = before.copy() if visit.rerun_on is None else before.emptied(visit.rerun_on)
-    filled = own + len(visit.moments)
-    runs = empty_runs(filled + sum(source.variations for source in visit.sources), problem.p, k)
-    runs[:own] = before.podium.runs[:own]
-    for index, block in enumerate(visit.moments, own):
-        runs[index, 0] = block
-    state = random_state(problem.settings.seed, k, int.from_bytes(family.encode()), visit.wave)
-    for source in visit.sources:
-        write_variations(
-            runs[filled : filled + source.variations],
-            before.candidate,
-            source.run,
-            source.k,
-            problem.points,
-            state,
-        )
-        filled += source.variations
-    bench.race(standing, runs, visit.plan, before.podium.records[:own])
-    if own and not standing.placed:
-        # Each run had paused on a sound plateau and collapsed beyond it. Keep the plateau, as not converged.
-        runs[:own] = before.podium.runs[:own]
-        bench.race(standing, runs[:own], Plan(most_steps=1, attempts=own), before.podium.records[:own])
-    standing.starts_tried += filled - own
-    return standing
+def _try_starts(bench: Bench, wave: Wave) -> list[Standing]:
+    problem, k = bench.problem, bench.k
+    counts = [visit.starts for visit in wave.visits]
+    bounds = [0, *accumulate(counts)]
+    runs, standings = empty_runs(bounds[-1], problem.p, k), []
+    for (standing, moments, sources), first, count in zip(wave.visits, bounds, counts, strict=False):
+        candidate, filled = standing.candidate, first + len(moments)
+        if moments:
+            runs[first:filled, 0] = moments
+        state = random_state(problem.settings.seed, k, int.from_bytes(candidate.family.encode()), wave.number)
+        for run, source_k, variations in sources:
+            write_variations(
+                runs[filled : filled + variations], candidate, run, source_k, problem.points, state
+            )
+            filled += variations
+        standings.append(standing._replace(starts_tried=standing.starts_tried + count))
+    return bench.race(standings, runs, new_records(len(runs)), bounds, wave.plan)
 
 
-def run_visits(problem: Problem, visits: Sequence[Visit], stop: Stop) -> Outcome:
-    """Visits to candidates of one K."""
-    bench = Bench(problem, visits[0].standing.candidate.k, stop)
-    standings = [run_visit(bench, visit) for visit in visits]
-    fits = [bench.fit(standing) for standing, visit in zip(standings, visits, strict=True) if visit.report]
-    return Outcome(standings, fits, bench.tied_columns.tolist())
+def _rerun(bench: Bench, standings: Sequence[Standing], tier: int, plan: Plan) -> list[Standing]:
+    counts = [standing.placed for standing in standings]
+    runs = empty_runs(sum(counts), bench.problem.p, bench.k)
+    np.concatenate([s.podium.runs[:count] for s, count in zip(standings, counts, strict=True)], out=runs)
+    records = np.concatenate([s.podium.records[:count] for s, count in zip(standings, counts, strict=True)])
+    vacant = np.full_like(standings[0].podium.records, -math.inf)
+    emptied = [s._replace(tier=tier, podium=s.podium._replace(records=vacant)) for s in standings]
+    return bench.race(emptied, runs, records, [0, *accumulate(counts)], plan)
+
+
+def _run_level(bench: Bench, wave: Wave) -> list[Standing]:
+    if wave.rerun_on is None:
+        return _try_starts(bench, wave)
+    before = [visit.standing for visit in wave.visits]
+    after = _rerun(bench, before, wave.rerun_on, wave.plan)
+    for index, old in enumerate(before):
+        if after[index].value == -math.inf < old.value:
+            # Each run had paused on a sound plateau and collapsed beyond it. Keep that, as not converged.
+            after[index] = _rerun(bench, [old], wave.rerun_on, Plan(most_steps=1, attempts=old.placed))[0]
+    return after
+
+
+def run_visits(problem: Problem, wave: Wave, stop: Stop) -> Outcome:
+    """A part of a wave that has a single K."""
+    bench = Bench(problem, wave.visits[0].standing.candidate.k, stop)
+    standings = _run_level(bench, wave)
+    fits = [bench.fit(standing) for standing in standings] if wave.report else []
+    return Outcome(standings, fits, set(bench.tied_columns.tolist()))

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 
 from mixscope import app
 from mixscope.engine import MixtureSearch
-from mixscope.engine.analysis_reproduce import command_line
+from mixscope.engine.analysis.reproduce import command_line
 from mixscope.engine.store.lookup import open_analysis
 
 

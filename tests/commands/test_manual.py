@@ -24,7 +24,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_python_examples_run(capsys):
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.S):
+    for code in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.S
+    ):
         exec(code, {})
     assert capsys.readouterr().out.startswith("VEV 2 561.7")
 

@@ -5,7 +5,7 @@ import pytest
 from evidence_cases import fitted, groups, with_gaps
 from sklearn.datasets import load_iris
 
-from mixscope.engine.analysis_words import k_test_sentence
+from mixscope.engine.analysis.words import k_test_sentence
 from mixscope.engine.errors import InputError
 from mixscope.engine.evidence.alternatives import side_by_side
 from mixscope.engine.evidence.fitted import Fitted

@@ -9,10 +9,10 @@ import pytest
 from evidence_cases import analysed, frame_of, groups, with_gaps
 
 from mixscope.engine import analysis as steps
-from mixscope.engine.analysis_reproduce import command_line, command_words, python_lines
-from mixscope.engine.analysis_rows import predict
-from mixscope.engine.analysis_summary import summary
-from mixscope.engine.analysis_words import MEASUREMENT_GAP, POPULATION_GAP, write_up
+from mixscope.engine.analysis.reproduce import command_line, command_words, python_lines
+from mixscope.engine.analysis.rows import predict
+from mixscope.engine.analysis.summary import summary
+from mixscope.engine.analysis.words import MEASUREMENT_GAP, POPULATION_GAP, write_up
 from mixscope.engine.errors import InputError
 from mixscope.engine.evidence.stability import ResamplingSettings
 from mixscope.engine.mixture.model import Candidate
@@ -252,7 +252,7 @@ def test_a_shell_reads_the_command_as_the_words_meant(awkward):
 
 def test_a_summary_needs_no_heavy_library():
     code = (
-        "import sys, mixscope.engine.analysis_summary, mixscope.engine.analysis_reproduce;"
+        "import sys, mixscope.engine.analysis.summary, mixscope.engine.analysis.reproduce;"
         "heavy = ('sklearn', 'scipy.stats', 'scipy.optimize', 'dash', 'plotly');"
         "print([name for name in heavy if name in sys.modules])"
     )

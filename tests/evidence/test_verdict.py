@@ -5,7 +5,7 @@ import pytest
 from evidence_cases import analysed, fitted, groups
 
 from mixscope.engine import analysis as steps
-from mixscope.engine.analysis_words import write_up
+from mixscope.engine.analysis.words import write_up
 from mixscope.engine.evidence.fitted import Fitted
 from mixscope.engine.evidence.verdict import Case, judge
 from mixscope.engine.mixture.model import Candidate

@@ -1,4 +1,4 @@
-"""The figures from mclust 6.1.3 are those of `me(iris[, 1:4], family, unmap(iris$Species))` at tol = 1e-12."""
+"""The figures are those of mclust 6.1.3's `me(iris[, 1:4], family, unmap(iris$Species))` at tol = 1e-12."""
 
 import naive
 import numpy as np

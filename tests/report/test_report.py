@@ -20,8 +20,8 @@ from figure_cases import (
 
 from mixscope.components.report.render import render_report
 from mixscope.engine import analysis as steps
-from mixscope.engine.analysis_reproduce import command_line, python_lines
-from mixscope.engine.analysis_words import write_up
+from mixscope.engine.analysis.reproduce import command_line, python_lines
+from mixscope.engine.analysis.words import write_up
 from mixscope.engine.errors import InputError
 from mixscope.engine.mixture.model import Candidate
 

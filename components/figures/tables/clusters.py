@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ....engine.analysis_view import View
+from ....engine.analysis.view import View
 from ....engine.arrays import Floats, Ints
 from ....engine.evidence.profiles import Description, Profile
 from ....engine.evidence.verdict import FRAGILE_JACCARD

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....engine.analysis_view import View
+from ....engine.analysis.view import View
 from .sheet import Field, Sheet
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....engine.analysis_view import View
+from ....engine.analysis.view import View
 from ....engine.arrays import Ints
-from ....engine.evidence.phrases import count_of
+from ....engine.wording import counted
 from ..coclustering import row_stability_of
 from ..plotted import clusters_of
 from .clusters import cluster_field
@@ -44,7 +44,7 @@ def unstable_sheet(view: View, most: int = MOST_ROWS) -> Sheet:
 def selected_sheet(view: View, row_numbers: Sequence[int], most: int = MOST_SELECTED) -> Sheet:
     """`row_numbers` come from `points.selected_rows`. Those that were not fitted are passed over."""
     rows = np.flatnonzero(np.isin(view.analysis.matrix.rows + 1, row_numbers))
-    reading = f"{count_of(len(rows), 'row')} selected in the plot."
+    reading = f"{counted(len(rows), 'row')} selected in the plot."
     return Sheet(
         "selected-rows", "Selected rows", reading, _fields(view, rows[:most]), _cut(rows[:most], len(rows))
     )

@@ -5,7 +5,7 @@ Families without a closed form take coordinate steps from the run's memory of it
 only lower that sum; so the likelihood never falls, and the inner problem converges along with EM.
 """
 
-from .compiled import inner_loop, kernel
+from .compiled import inner_loop, keep_out_of_line, kernel
 from .lanes import View, exp2, group, lane_sum, maximum, sqrt, where_above
 from .layout import EQUAL, IDENTITY, VARIABLE, Spec, Work, group_count
 from .linalg import (
@@ -61,6 +61,7 @@ def fit_proportional(source: View, result: View, memory: View, full: bool, spec:
 @kernel
 def fit_spread(source: View, result: View, memory: View, full: bool, spec: Spec, work: Work) -> bool:
     """Volume and shape: of whole matrices if `full`, else of the variances on their diagonals."""
+    keep_out_of_line()
     p, groups, volumes = spec.p, group_count(spec), work.other
     if spec.shape == EQUAL:
         return fit_proportional(source, result, memory, full, spec, work)
@@ -90,6 +91,7 @@ def fit_spread(source: View, result: View, memory: View, full: bool, spec: Spec,
 @kernel
 def sweep(turned: View, memory: View, spec: Spec, work: Work) -> None:
     """Turn each pair of axes to the angle that is best for the current variances."""
+    keep_out_of_line()
     p, groups = spec.p, group_count(spec)
     together = groups if spec.orientation == EQUAL else 1
     for first in range(0, groups, together):
@@ -116,6 +118,7 @@ def sweep(turned: View, memory: View, spec: Spec, work: Work) -> None:
 @kernel
 def update_covariances(memory: View, passes: int, spec: Spec, work: Work) -> bool:
     """Write the family's covariances for `work.target` into `work.model`; False if they are singular."""
+    keep_out_of_line()
     p, groups, model, turned = spec.p, group_count(spec), work.model, work.spare
     rotating = spec.orientation != IDENTITY and spec.orientation != spec.shape
     cold = lane_sum(memory[0, p, p]) == 0.0

@@ -2,7 +2,7 @@
 
 import math
 
-from .compiled import inner_loop, kernel
+from .compiled import inner_loop, keep_out_of_line, kernel, spliced
 from .lanes import (
     STRIP,
     Lanes,
@@ -83,7 +83,7 @@ def has_gaps(rows: Rows, first: int, count: int) -> bool:
     return len(rows.pattern) > 0 and (first + count) * STRIP > rows.complete
 
 
-@inner_loop
+@spliced
 def batch_posteriors(rows: Rows, first: int, count: int, spec: Spec, work: Work) -> None:
     """Fill `work.posteriors` and `work.distances` for `count` strips."""
     p, diagonal, gaps = spec.p, spec.orientation == IDENTITY, has_gaps(rows, first, count)
@@ -143,7 +143,8 @@ def finish_moments(moments: View, total_weight: float, full: bool, spec: Spec, w
 
 @kernel
 def expect(rows: Rows, moments: View, full: bool, spec: Spec, work: Work) -> float:
-    """The log-likelihood of `work.model`. Its posteriors' moments replace `moments`; off-diagonals if `full`."""
+    """The log-likelihood of `work.model`. Writes the new `moments`, with off-diagonals if `full`."""
+    keep_out_of_line()
     p, strips = spec.p, len(rows.values)
     values, weights, model = strips_of(rows.values), strips_of(rows.weights), scalars_of(work.model)
     loglik = group(0.0)

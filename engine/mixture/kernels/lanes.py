@@ -13,8 +13,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types as numba_types
 from numba.core import cgutils
+
+from .compiled import numba_api
 
 Lanes: TypeAlias = Any
 View: TypeAlias = Any
@@ -23,7 +25,7 @@ GROUP = 8
 STRIP = 32
 
 # Numba's extension interface has no annotations.
-numba_api: Any = extending
+types: Any = numba_types
 llvm: Any = cgutils
 Type: Any = types.Type
 DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
@@ -46,15 +48,17 @@ class ViewType(Type):  # type: ignore[misc]
         return LanesType(self.width) if self.width > 1 else types.float64
 
 
-@numba_api.register_model(LanesType)
 def _lanes_model(manager: Any, lanes: LanesType) -> Any:
     return numba_api.models.PrimitiveModel(manager, lanes, ir.VectorType(DOUBLE, lanes.width))
 
 
-@numba_api.register_model(ViewType)
 def _view_model(manager: Any, view: ViewType) -> Any:
     strides = [(f"stride{axis}", types.int64) for axis in range(view.ndim - 1)]
     return numba_api.models.StructModel(manager, view, [("data", types.CPointer(types.float64)), *strides])
+
+
+numba_api.register_model(LanesType)(_lanes_model)
+numba_api.register_model(ViewType)(_view_model)
 
 
 def _fields(builder: Any, view: ViewType, value: Any) -> tuple[Any, list[Any]]:
@@ -66,8 +70,8 @@ def _viewer(width: int) -> Callable[[Any], View]:
     def view_of(_: Any, array: Any) -> Any:
         def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
             source = context.make_array(array)(context, builder, arguments[0])
-            shape, strides = llvm.unpack_tuple(builder, source.shape), []
-            stride = INT64(1)
+            shape, stride = llvm.unpack_tuple(builder, source.shape), INT64(1)
+            strides: list[Any] = []
             for length in reversed(shape[1:]):
                 stride = builder.mul(stride, length)
                 strides.insert(0, stride)
@@ -85,7 +89,6 @@ groups_of = _viewer(GROUP)
 strips_of = _viewer(STRIP)
 
 
-@numba_api.intrinsic
 def _scalars_of(_: Any, view: ViewType) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         data, strides = _fields(builder, view, arguments[0])
@@ -95,7 +98,7 @@ def _scalars_of(_: Any, view: ViewType) -> Any:
 
 
 # The same memory, with the lane as one more index.
-scalars_of: Callable[[View], View] = _scalars_of
+scalars_of: Callable[[View], View] = numba_api.intrinsic(_scalars_of)
 
 
 def _index_types(index: Any) -> list[Any]:
@@ -113,12 +116,10 @@ def _locate(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple
     return address, strides[len(positions) :]
 
 
-@numba_api.type_callable(operator.getitem)
 def _type_getitem(_: Any) -> Any:
     return lambda view, index: view.item(len(_index_types(index))) if isinstance(view, ViewType) else None
 
 
-@numba_api.type_callable(operator.setitem)
 def _type_setitem(_: Any) -> Any:
     return lambda view, index, value: types.none if isinstance(view, ViewType) else None
 
@@ -138,6 +139,8 @@ def _setitem(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.get_dummy_value()
 
 
+numba_api.type_callable(operator.getitem)(_type_getitem)
+numba_api.type_callable(operator.setitem)(_type_setitem)
 for _index in (types.Integer, types.BaseTuple):
     numba_api.lower_builtin(operator.getitem, ViewType, _index)(_getitem)
     numba_api.lower_builtin(operator.setitem, ViewType, _index, types.Any)(_setitem)

@@ -11,6 +11,9 @@ in row p, and a number at [p, p].
   not yet in use may hold axes to begin with, or at [0, p] each component's extra say in finding them.
 """
 
+import ctypes
+import math
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -96,11 +99,9 @@ class Work(NamedTuple):
 
 def aligned_zeros(*shape: int) -> Floats:
     """Zeros that start on a cache line, so that no load of 8 lanes straddles two."""
-    size = 1
-    for length in shape:
-        size *= length
+    size = math.prod(shape)
     buffer = np.zeros(size + GROUP)
-    first = -buffer.__array_interface__["data"][0] // 8 % GROUP
+    first = -ctypes.addressof(ctypes.c_char.from_buffer(buffer.data)) // 8 % GROUP
     return buffer[first : first + size].reshape(shape)
 
 
@@ -109,13 +110,17 @@ def block_shape(p: int, k: int) -> tuple[int, int, int, int]:
 
 
 def allocate(p: int, k: int, missing: bool, stop: Ints) -> Memory:
+    blocks, sums = (9, *block_shape(p, k)), (k, p + 1, p + 1, GROUP)
+    strips, filled = (3, BATCH, max(k + 1, p), STRIP), (BATCH * missing, k, p, STRIP)
+    a, b, c, size = accumulate(map(math.prod, (blocks, sums, strips, filled)))
+    buffer = aligned_zeros(size)
     return Memory(
-        blocks=aligned_zeros(9, *block_shape(p, k)),
-        sums=aligned_zeros(k, p + 1, p + 1, GROUP),
-        strips=aligned_zeros(3, BATCH, max(k + 1, p), STRIP),
-        filled=aligned_zeros(BATCH * missing, k, p, STRIP),
-        tied=np.zeros(p, dtype=np.int64),
-        stop=stop,
+        buffer[:a].reshape(blocks),
+        buffer[a:b].reshape(sums),
+        buffer[b:c].reshape(strips),
+        buffer[c:].reshape(filled),
+        np.zeros(p, dtype=np.int64),
+        stop,
     )
 
 
@@ -138,6 +143,23 @@ def views(memory: Memory) -> Work:
         strips_of(memory.filled),
         memory.tied,
         memory.stop,
+    )
+
+
+@inner_loop
+def spec_of(row: Floats) -> Spec:
+    """From `numpy.array(spec)`."""
+    return Spec(
+        int(row[0]),
+        int(row[1]),
+        int(row[2]),
+        int(row[3]),
+        int(row[4]),
+        row[5] != 0,
+        row[6],
+        row[7],
+        row[8],
+        row[9],
     )
 
 

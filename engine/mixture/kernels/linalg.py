@@ -1,6 +1,6 @@
 """Small dense linear algebra on 8 matrices at once, one a lane."""
 
-from .compiled import inner_loop, kernel
+from .compiled import inner_loop, keep_out_of_line, kernel
 from .lanes import Lanes, View, all_above, group, log2, sqrt, where_above
 
 # A variance that other columns explain to within this share is rounding error.
@@ -9,7 +9,8 @@ SINGULAR_RATIO = 1e-12
 
 @kernel
 def cholesky(matrix: View, factor: View, p: int) -> bool:
-    """The lower factor, with its diagonal inverted; whether all lanes are positive definite. May be in place."""
+    """The lower factor, with its diagonal inverted, perhaps in place. False unless positive definite."""
+    keep_out_of_line()
     for j in range(p):
         pivot = matrix[j, j]
         least = pivot * SINGULAR_RATIO
@@ -30,6 +31,7 @@ def cholesky(matrix: View, factor: View, p: int) -> bool:
 @kernel
 def invert_factor(factor: View, p: int) -> None:
     """Turn the result of `cholesky` into the inverse of the factor, in place."""
+    keep_out_of_line()
     for i in range(1, p):
         for j in range(i):
             entry = group(0.0)
@@ -41,6 +43,7 @@ def invert_factor(factor: View, p: int) -> None:
 @kernel
 def gram(lower: View, product: View, p: int) -> None:
     """Both triangles of L'L."""
+    keep_out_of_line()
     for i in range(p):
         for j in range(i + 1):
             entry = group(0.0)
@@ -53,6 +56,7 @@ def gram(lower: View, product: View, p: int) -> None:
 @kernel
 def log2_diagonal(matrix: View, p: int) -> Lanes:
     """log2 of the product of the diagonal."""
+    keep_out_of_line()
     total, product = group(0.0), group(1.0)
     for j in range(p):
         product *= matrix[j, j]
@@ -76,6 +80,7 @@ def trace_of_product(a: View, b: View, p: int) -> Lanes:
 @kernel
 def change_basis(matrix: View, axes: View, result: View, p: int) -> None:
     """Both triangles of A M A' for a symmetric M. Row p of `result` is scratch."""
+    keep_out_of_line()
     for a in range(p):
         for i in range(p):
             entry = group(0.0)

@@ -2,7 +2,7 @@
 
 import math
 
-from .compiled import inner_loop, kernel
+from .compiled import inner_loop, keep_out_of_line, kernel
 from .covariances import pooled, update_covariances
 from .lanes import Lanes, View, all_above, group, lane_sum, log2, sqrt, where_above
 from .layout import (
@@ -91,6 +91,7 @@ def maximise(
     run: View, passes: int, total_weight: float, missing: bool, limits: Limits, spec: Spec, work: Work
 ) -> int:
     """Set `work.model` and its factors from the run's moments. Returns SOUND or why that cannot be done."""
+    keep_out_of_line()
     p, diagonal = spec.p, spec.orientation == IDENTITY
     noise_weight = 1.0 - set_targets(run[0], total_weight, limits.prior, spec, work)
     live = 0.0
@@ -135,6 +136,7 @@ def maximise(
 @kernel
 def log_prior(prior: View, spec: Spec, work: Work) -> float:
     """The log density of the prior at `work.model`, up to a constant."""
+    keep_out_of_line()
     p, total = spec.p, 0.0
     for g in range(group_count(spec)):
         model = work.model[g]

@@ -7,7 +7,7 @@ a pattern costs a factorisation the size of its gaps only.
 """
 
 from ...arrays import Ints
-from .compiled import inner_loop, kernel
+from .compiled import inner_loop, keep_out_of_line, kernel
 from .lanes import GROUP, STRIP, Lanes, View, group, scalars_of, strips_of
 from .layout import Rows, Spec, Work, group_count
 from .linalg import cholesky, gram, invert_factor, log2_diagonal
@@ -34,6 +34,7 @@ def incomplete_rows(rows: Rows, first: int, count: int) -> tuple[int, int]:
 @kernel
 def fill_batch(rows: Rows, first: int, count: int, spec: Spec, work: Work) -> None:
     """Complete the strips for each component, and leave each row's log2 density factor in the posteriors."""
+    keep_out_of_line()
     p, gaps, values = spec.p, rows.gaps, strips_of(rows.values)
     for s in range(count):
         for k in range(spec.k):
@@ -82,6 +83,7 @@ def fill_batch(rows: Rows, first: int, count: int, spec: Spec, work: Work) -> No
 @kernel
 def add_conditional_covariances(rows: Rows, first: int, count: int, spec: Spec, work: Work) -> None:
     """Add what the completed cells leave out of the second moments."""
+    keep_out_of_line()
     gaps, posteriors, sums = rows.gaps, scalars_of(work.posteriors), scalars_of(work.sums)
     weights = scalars_of(strips_of(rows.weights))
     begin, end = incomplete_rows(rows, first, count)

@@ -6,7 +6,7 @@ Moves work on a plain copy of the moments, (components, p + 1, p + 1), with one 
 import math
 
 from ...arrays import Floats, Ints
-from .compiled import entry_point, kernel
+from .compiled import brief_entry_point, kernel
 from .seeds import uniform
 
 # Halving a Gaussian moves each half's mean by this many standard deviations.
@@ -129,7 +129,7 @@ def choose_axes(source: Floats, run: Floats, k: int, afresh: bool, state: Ints) 
                 run[1, lane >> 3, i, j, lane & 7] = source[1, 0, i, j, 0]
 
 
-@entry_point
+@brief_entry_point
 def vary(
     source: Floats,
     source_k: int,

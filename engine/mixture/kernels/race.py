@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ...arrays import Floats, Ints
-from .compiled import entry_point, inner_loop, kernel
+from .compiled import entry_point, inner_loop, kernel, spliced
 from .expect import expect
 from .lanes import View, groups_of
 from .layout import (
@@ -28,6 +28,7 @@ from .layout import (
     Work,
     copy_block,
     group_count,
+    spec_of,
     views,
 )
 from .maximise import log_prior, maximise
@@ -71,7 +72,7 @@ def extrapolate(current: View, previous: View, momentum: float, result: View, sp
         result[0, 0, cell] = current[0, 0, cell] + momentum * (current[0, 0, cell] - previous[0, 0, cell])
 
 
-@inner_loop
+@spliced
 def climb(
     rows: Rows,
     run: View,
@@ -116,7 +117,8 @@ def climb(
         record[ITERATIONS] += 1
         streak += 1
         calm = calm + 1 if gain < plan.tolerance else 0
-        record[CONVERGED] = calm == 2
+        # Momentum can overshoot and gain little for one step, so that alone must be very little.
+        record[CONVERGED] = calm == 2 or gain < 0.02 * plan.tolerance
         if streak > 3 and gain <= earlier_gain and value + plan.patience * earlier_gain < to_beat:
             break
     return passes
@@ -159,23 +161,18 @@ def take_place(podium: Podium, run: View, record: Floats, spec: Spec) -> None:
         place = place - 1 if climbs else -1
 
 
-@entry_point
-def race(
+@spliced
+def hold_race(
     rows: Rows,
-    runs: Floats,
+    runs: View,
     records: Floats,
     plan: Plan,
     podium: Podium,
     limits: Limits,
     spec: Spec,
-    memory: Memory,
+    work: Work,
 ) -> None:
     """Race the runs, and put those that finish soundly on the podium if they earn a place."""
-    work, states, missing = views(memory), groups_of(runs), len(rows.pattern) > 0
-    for index in range(len(records)):
-        records[index, VALUE] = records[index, OBJECTIVE] = -math.inf
-        records[index, GAIN] = math.inf
-        records[index, STATUS] = records[index, CONVERGED] = records[index, RUNG] = 0
     for rung in range(1, 4):
         steps = (plan.first_steps, plan.second_steps, plan.most_steps)[rung - 1]
         wanted = (len(records), plan.semifinalists, plan.finalists)[rung - 1]
@@ -183,24 +180,25 @@ def race(
             index = next_in_line(records, rung)
             if index < 0 or wanted == 0 or work.stop[0]:
                 break
-            run, record = states[index], records[index]
+            run, record = runs[index], records[index]
             record[RUNG] = rung
             to_beat = podium.records[-1, VALUE] if rung == 3 else -math.inf
             podium.tally[PASSES] += climb(rows, run, record, steps, to_beat, plan, limits, spec, work)
-            placed = (
-                rung == 3 and record[STATUS] == SOUND and earns_place(podium.records, record, plan.margin)
-            )
-            if rung == 1 and record[STATUS] == SOUND and not has_rows(run[0], spec.fewest_rows, limits, spec):
-                record[STATUS] = TOO_FEW_ROWS
-            if record[STATUS] == SOUND and (rung == 2 or placed):
-                status = maximise(run, plan.inner_passes, rows.total_weight, missing, limits, spec, work)
+            status = int(record[STATUS])
+            placed = rung == 3 and status == SOUND and earns_place(podium.records, record, plan.margin)
+            if rung == 1 and status == SOUND and not has_rows(run[0], spec.fewest_rows, limits, spec):
+                status = TOO_FEW_ROWS
+            if status == SOUND and (rung == 2 or placed):
+                status = maximise(
+                    run, plan.inner_passes, rows.total_weight, len(rows.pattern) > 0, limits, spec, work
+                )
                 if status == SINGULAR:
                     status = why_collapsed(run[0], limits, spec, work)
                 if status == SOUND and plan.judged:
                     status = judge(rows, run[0], limits, spec, work)
-                record[STATUS] = status
-            if record[STATUS] != SOUND:
-                podium.tally[FAILURES + int(record[STATUS])] += 1
+            record[STATUS] = status
+            if status != SOUND:
+                podium.tally[FAILURES + status] += 1
                 continue
             wanted -= 1
             if placed:
@@ -208,3 +206,39 @@ def race(
                 if plan.for_neighbours and spec.orientation == IDENTITY and leads:
                     expect(rows, run[0], plan.for_neighbours, spec, work)
                 take_place(podium, run, record, spec)
+
+
+@entry_point
+def race(
+    rows: Rows,
+    runs: Floats,
+    records: Floats,
+    bounds: Ints,
+    specs: Floats,
+    plan: Plan,
+    podiums: Podium,
+    limits: Limits,
+    memory: Memory,
+) -> None:
+    """One race for each row of `specs`, among the runs between its `bounds`, for its slice of `podiums`.
+
+    Small races come in batches because taking the GIL back costs as much as one of them.
+    """
+    work = views(memory)
+    for index in range(len(records)):
+        records[index, VALUE] = records[index, OBJECTIVE] = -math.inf
+        records[index, GAIN] = math.inf
+        records[index, STATUS] = records[index, CONVERGED] = records[index, RUNG] = 0
+    for heat in range(len(specs)):
+        first, end = bounds[heat], bounds[heat + 1]
+        podium = Podium(podiums.runs[heat], podiums.records[heat], podiums.tally[heat])
+        hold_race(
+            rows,
+            groups_of(runs[first:end]),
+            records[first:end],
+            plan,
+            podium,
+            limits,
+            spec_of(specs[heat]),
+            work,
+        )

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ...arrays import Floats, Ints
-from .compiled import entry_point, kernel
+from .compiled import entry_point, keep_out_of_line, kernel
 from .expect import batch_posteriors, has_gaps
 from .lanes import (
     STRIP,
@@ -24,8 +24,12 @@ from .maximise import maximise
 
 LOGLIK, LOG_LARGEST, ENTROPY, SIZES = range(4)
 
-# The search's hot pass inlines this; its other users share one copy.
-posteriors_of = kernel(batch_posteriors.py_func)  # type: ignore[attr-defined]
+
+@kernel
+def posteriors_of(rows: Rows, first: int, count: int, spec: Spec, work: Work) -> None:
+    """The search's hot pass inlines `batch_posteriors`; its other users share this copy."""
+    keep_out_of_line()
+    batch_posteriors(rows, first, count, spec, work)
 
 
 class Outputs(NamedTuple):

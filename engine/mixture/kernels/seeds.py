@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ...arrays import Floats, Ints
-from .compiled import entry_point, inner_loop, kernel
+from .compiled import brief_entry_point, inner_loop, kernel
 
 LLOYD_STEPS = 3
 
@@ -55,7 +55,7 @@ def label_moments(points: Floats, weights: Floats, labels: Ints, k: int, shrink:
         out[c >> 3, p, p, c & 7] /= total
 
 
-@entry_point
+@brief_entry_point
 def moments_of_labels(
     points: Floats, weights: Floats, labels: Ints, k: int, shrink: float, out: Floats
 ) -> None:
@@ -79,7 +79,7 @@ def claim_nearer(
         nearest[row] = distance[row] if distance[row] < nearest[row] or label == 0 else nearest[row]
 
 
-@entry_point
+@brief_entry_point
 def k_means(
     spaces: Floats, weights: Floats, centres: Floats, state: Ints, scratch: Floats, labels: Ints
 ) -> None:
@@ -118,7 +118,7 @@ def k_means(
                 claim_nearer(space, centres[c], c, found, nearest, chance)
 
 
-@entry_point
+@brief_entry_point
 def ward_merges(centroids: Floats, sizes: Floats, chain: Ints, merges: Ints, costs: Floats) -> None:
     """Ward's agglomeration by nearest-neighbour chains, using up `centroids` (m, p) and `sizes`.
 

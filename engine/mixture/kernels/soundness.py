@@ -2,7 +2,7 @@
 
 import math
 
-from .compiled import inner_loop, kernel
+from .compiled import inner_loop, keep_out_of_line, kernel, spliced
 from .covariances import pooled
 from .expect import has_gaps
 from .lanes import View, add_products, all_above, group, lane_sum, scalars_of, strips_of, where_above
@@ -39,6 +39,7 @@ APART = 4.0
 
 @kernel
 def has_rows(moments: View, least: float, limits: Limits, spec: Spec) -> bool:
+    keep_out_of_line()
     p = spec.p
     for g in range(group_count(spec)):
         rows = where_above(moments[g, p, p], 0.0, moments[g, 0, p], math.inf)
@@ -52,6 +53,7 @@ def has_rows(moments: View, least: float, limits: Limits, spec: Spec) -> bool:
 @kernel
 def why_collapsed(moments: View, limits: Limits, spec: Spec, work: Work) -> int:
     """The cause of a covariance that is too narrow."""
+    keep_out_of_line()
     if not has_rows(moments, spec.fewest_rows, limits, spec):
         return TOO_FEW_ROWS
     cells, status = scalars_of(moments), SINGULAR
@@ -63,7 +65,7 @@ def why_collapsed(moments: View, limits: Limits, spec: Spec, work: Work) -> int:
     return status
 
 
-@inner_loop
+@spliced
 def weight_on_value(rows: Rows, k: int, j: int, value: float, margin: float, spec: Spec, work: Work) -> float:
     """The share of component k's weight that lies on rows whose column j has this value."""
     values, weights, strips = strips_of(rows.values), strips_of(rows.weights), len(rows.values)
@@ -98,7 +100,7 @@ def share_tolerated(k: int, j: int, spec: Spec, work: Work) -> float:
     return TIED_SHARE_OF_SLICE if not apart and own[j, j, lane] < NARROW * overall else math.inf
 
 
-@inner_loop
+@spliced
 def sits_on_ties(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Work) -> bool:
     p, model, counts = spec.p, scalars_of(work.model), scalars_of(moments)
     for j in range(p):
@@ -125,6 +127,7 @@ def sits_on_ties(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Wo
 @kernel
 def judge(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Work) -> int:
     """SOUND, or what is wrong with `work.model`, which was estimated from `moments`."""
+    keep_out_of_line()
     p, slack = spec.p, work.spare[0]
     if not has_rows(moments, spec.fewest_rows, limits, spec):
         return TOO_FEW_ROWS

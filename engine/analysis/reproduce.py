@@ -4,9 +4,9 @@ import shlex
 from dataclasses import MISSING, fields, replace
 from typing import Any
 
-from .analysis_view import View
-from .mixture.model import Candidate
-from .tables import Selection, Transform
+from ..mixture.model import Candidate
+from ..tables import Selection, Transform
+from .view import View
 
 
 def command_line(view: View) -> str:

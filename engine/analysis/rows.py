@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .analysis import Analysis
-from .arrays import Floats, Ints
-from .errors import InputError
-from .evidence.assignments import Assignments, assign
-from .evidence.distances import QQ
-from .evidence.fitted import Fitted
-from .evidence.merging import merged_labels
-from .evidence.outliers import Outliers
-from .evidence.projection import Projection, model_projection
-from .evidence.sampling import largest, stratified_sample
-from .evidence.stability import RowStability
-from .mixture.model import Candidate
-from .mixture.scoring import complete
-from .tables import Matrix, Table, matrix_for_scoring
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from ..evidence.assignments import Assignments, assign
+from ..evidence.distances import QQ
+from ..evidence.fitted import Fitted
+from ..evidence.merging import merged_labels
+from ..evidence.outliers import Outliers
+from ..evidence.projection import Projection, model_projection
+from ..evidence.sampling import largest, stratified_sample
+from ..evidence.stability import RowStability
+from ..mixture.model import Candidate
+from ..mixture.scoring import complete
+from ..tables import Matrix, Table, matrix_for_scoring
+from . import Analysis
 
 PLOT_ROWS = 5000
 EXPORTED_DIRECTIONS = 3

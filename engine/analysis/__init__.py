@@ -10,25 +10,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .caching import remembered
-from .errors import InputError
-from .evidence.contest import MOST_DRAWS, KContest, contenders_of, hold_contest
-from .evidence.draws import OnProgress
-from .evidence.fitted import Fitted
-from .evidence.likelihood_ratio import DEFAULT_DRAWS, KTest, likelihood_ratio_test
-from .evidence.stability import ResamplingSettings, Stability, assess_stability
-from .mixture.criteria import Criterion
-from .mixture.families import families_for, family_named
-from .mixture.model import Candidate
-from .mixture.results import Comparison, Fit, Progress
-from .mixture.runner import Runner
-from .mixture.search import search
-from .mixture.settings import MAX_K, SearchSettings
-from .mixture.ties import tied_values
-from .tables import Matrix, Selection, Table, build_matrix, default_selection
+from ..caching import remembered
+from ..errors import InputError
+from ..evidence.contest import MOST_DRAWS, KContest, contenders_of, hold_contest
+from ..evidence.draws import OnProgress
+from ..evidence.fitted import Fitted
+from ..evidence.likelihood_ratio import DEFAULT_DRAWS, KTest, likelihood_ratio_test
+from ..evidence.stability import ResamplingSettings, Stability, assess_stability
+from ..mixture.criteria import Criterion
+from ..mixture.families import families_for, family_named
+from ..mixture.model import Candidate
+from ..mixture.results import Comparison, Fit, Progress
+from ..mixture.runner import Runner
+from ..mixture.search import search
+from ..mixture.settings import MAX_K, SearchSettings
+from ..mixture.ties import tied_values
+from ..tables import Matrix, Selection, Table, build_matrix, default_selection
 
 if TYPE_CHECKING:
-    from .analysis_view import View
+    from .view import View
 
 MAX_NAME_LENGTH = 60
 MAX_REASON_LENGTH = 2000
@@ -114,7 +114,7 @@ class Analysis:
 
     def view(self, candidate: Candidate | None = None) -> "View":
         """All the evidence on a candidate, by default the selected one."""
-        from .analysis_view import View
+        from .view import View
 
         return View(self, self.fitted(candidate))
 

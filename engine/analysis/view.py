@@ -7,21 +7,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .analysis import Analysis
-from .analysis_rows import Rows
-from .arrays import Floats
-from .caching import remembered
-from .errors import InputError
-from .evidence.agreement import LabelTable, label_table
-from .evidence.alternatives import SideBySide, close_rivals, side_by_side
-from .evidence.components import ComponentCheck
-from .evidence.contest import KContest
-from .evidence.fitted import Fitted
-from .evidence.likelihood_ratio import KTest
-from .evidence.merging import Merging
-from .evidence.outliers import STRAY_ROWS
-from .evidence.profiles import Description, Intervals, Profile, describe, in_original_units, traits
-from .evidence.projection import (
+from ..arrays import Floats
+from ..caching import remembered
+from ..errors import InputError
+from ..evidence.agreement import LabelTable, label_table
+from ..evidence.alternatives import SideBySide, close_rivals, side_by_side
+from ..evidence.components import ComponentCheck
+from ..evidence.contest import KContest
+from ..evidence.fitted import Fitted
+from ..evidence.likelihood_ratio import KTest
+from ..evidence.merging import Merging
+from ..evidence.outliers import STRAY_ROWS
+from ..evidence.profiles import Description, Intervals, Profile, describe, in_original_units, traits
+from ..evidence.projection import (
     DEFAULT_LAMBDA,
     Projection,
     mixture_moments,
@@ -29,12 +27,14 @@ from .evidence.projection import (
     parameters_of,
     pca_projection,
 )
-from .evidence.separation import Separation
-from .evidence.stability import ClusterStability
-from .evidence.uncertainty import Uncertainty
-from .evidence.verdict import Case, Verdict, judge
-from .mixture.model import Candidate, Parameters
-from .mixture.results import Fit
+from ..evidence.separation import Separation
+from ..evidence.stability import ClusterStability
+from ..evidence.uncertainty import Uncertainty
+from ..evidence.verdict import Case, Verdict, judge
+from ..mixture.model import Candidate, Parameters
+from ..mixture.results import Fit
+from . import Analysis
+from .rows import Rows
 
 # A figure for fewer rows than this is as good as the rows themselves, so a summary-only share withholds it.
 FEWEST_SHARED_ROWS = 5

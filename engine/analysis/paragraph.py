@@ -5,14 +5,14 @@ from itertools import zip_longest
 
 import numpy as np
 
-from .analysis import Analysis
-from .analysis_view import View
-from .evidence.alternatives import CLOSE, best_other_k
-from .evidence.likelihood_ratio import KTest
-from .evidence.phrases import against, clauses, figure, listed, percent
-from .evidence.reasons import CLEAR_ENTROPY, CLEAR_JACCARD, FRAGILE_JACCARD
-from .mixture.families import FAMILIES, MULTIVARIATE, families_for
-from .wording import counted, quoted
+from ..evidence.alternatives import CLOSE, best_other_k
+from ..evidence.likelihood_ratio import KTest
+from ..evidence.phrases import against, clauses, figure, listed, percent
+from ..evidence.reasons import CLEAR_ENTROPY, CLEAR_JACCARD, FRAGILE_JACCARD
+from ..mixture.families import FAMILIES, MULTIVARIATE, families_for
+from ..wording import counted, quoted
+from . import Analysis
+from .view import View
 
 POPULATION_GAP = "[Describe the population and how the rows were sampled.]"
 MEASUREMENT_GAP = "[Describe the measurements, their units and why they were chosen.]"

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from .analysis import Analysis
-from .analysis_paragraph import (
+from ..mixture.families import FAMILIES
+from ..wording import counted, listed, named, quoted
+from . import Analysis
+from .paragraph import (
     MEASUREMENT_GAP,
     POPULATION_GAP,
     k_range,
@@ -13,9 +15,7 @@ from .analysis_paragraph import (
     unloggable_cells,
     version,
 )
-from .analysis_view import View
-from .mixture.families import FAMILIES
-from .wording import counted, listed, named, quoted
+from .view import View
 
 __all__ = [
     "MEASUREMENT_GAP",

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .analysis import Analysis
-from .analysis_view import View
-from .analysis_words import data_notes, k_test_sentence, notices, version
-from .mixture.families import FAMILIES
-from .mixture.results import Fit
+from ..mixture.families import FAMILIES
+from ..mixture.results import Fit
+from . import Analysis
+from .view import View
+from .words import data_notes, k_test_sentence, notices, version
 
 MOST_ROWS_LISTED = 100
 
