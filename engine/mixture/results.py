@@ -92,6 +92,13 @@ class Comparison:
                 distinct.setdefault(model_identity(fit.candidate), fit)
         return tuple(sorted(distinct.values(), key=lambda fit: fit.score(criterion)))
 
+    def leaders(self, criterion: Criterion = "bic") -> tuple[Fit, ...]:
+        """The best fit of each K, best first."""
+        by_k: dict[int, Fit] = {}
+        for fit in self.ranked(criterion):
+            by_k.setdefault(fit.candidate.k, fit)
+        return tuple(by_k.values())
+
     def best(self, criterion: Criterion = "bic") -> Fit:
         ranked = self.ranked(criterion)
         if not ranked:
