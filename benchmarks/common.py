@@ -1,7 +1,9 @@
 """What the benchmarks share: planted data, a stopwatch, the R peer and a table printer."""
 
 import json
+import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mixscope.engine.arrays import Floats, Ints
 
@@ -75,3 +78,21 @@ CLASSICS = {
     "thyroid": "thyroid[, -1]",
     "acidity": "acidity",
 }
+
+
+def run_command(*arguments: object, **environment: str) -> tuple[float, float, str]:
+    """Seconds, peak MiB and standard output of one whole `mixscope` command."""
+    command = [sys.executable, "-m", "mixscope.app", *map(str, arguments)]
+    began = time.perf_counter()
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=os.environ | environment
+    ) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - began, usage.ru_maxrss / 1024, output
+
+
+def save_csv(X: Floats, path: Path) -> Path:
+    pd.DataFrame(X.round(6)).add_prefix("x").to_csv(path, index=False)
+    return path
