@@ -144,8 +144,9 @@ class Workspace:
         with home.draft() as folder:
             with (folder / "bundle").open("wb") as file:
                 shutil.copyfileobj(stream, file)
-            analysis, name = read_bundle(folder / "bundle", self.settings.limits.upload_mb * 10**6, folder)
-        return self._store.create(analysis, owner, name)
+            with home.turn_to_read(folder / "bundle"):
+                analysis, name = read_bundle(folder / "bundle", folder)
+                return self._store.create(analysis, owner, name)
 
     # Reading them
 

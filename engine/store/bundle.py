@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 from ..analysis import Analysis
 from ..tables.limits import MAX_BYTES
-from .disk import plain_disk_errors
-from .errors import StoreError
+from .disk import folder_bytes, plain_disk_errors
+from .errors import TooLarge
 from .folder import (
     MANIFEST,
     TABLE,
@@ -24,32 +24,35 @@ from .folder import (
 
 TITLE = "title.json"
 MAX_JSON_BYTES = 20_000_000
-# A bundle holds each cell as text, as a number and as fitted, so it outgrows its table's file. It may pass
-# the limit on files only if it has shrunk no more than measurements do; a bomb shrinks far more.
-MOST_GROWTH, MOST_SHRINKAGE = 4, 10
 REMEDY = "Check that it is a .mixscope file, or ask for it to be sent again."
 
 
 def write_bundle(
     analysis: Analysis, target: Path | BinaryIO, name: str | None = None, scratch: Path | None = None
 ) -> None:
+    """Raises `TooLarge`, before it touches `target`, rather than write what nobody could open."""
     with tempfile.TemporaryDirectory(dir=scratch) as temporary:
         folder = Path(temporary)
         write_analysis(analysis, folder)
+        (folder / TITLE).write_text(json.dumps(name or analysis.table.name))
+        if folder_bytes(folder) > MAX_BYTES:
+            raise TooLarge(
+                f"This analysis is too large for a bundle: the limit is {MAX_BYTES / 1e6:,.0f} MB unpacked. "
+                "Use its report and rows instead, or fit a table with only the columns you need."
+            )
         with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(TITLE, json.dumps(name or analysis.table.name))
-            for member in (MANIFEST, *TABLE_MEMBERS, *read_manifest(folder).parts.values()):
+            for member in (TITLE, MANIFEST, *TABLE_MEMBERS, *read_manifest(folder).parts.values()):
                 archive.write(folder / member, member)
 
 
-def read_bundle(path: Path, limit: int = MAX_BYTES, scratch: Path | None = None) -> tuple[Analysis, str]:
-    """The analysis and its name. `limit` is that on a table's file, in bytes."""
+def read_bundle(path: Path, scratch: Path | None = None) -> tuple[Analysis, str]:
+    """The analysis and its name."""
     with (
         tempfile.TemporaryDirectory(dir=scratch) as temporary,
         damage_reported("The bundle", REMEDY),
         zipfile.ZipFile(path) as archive,
     ):
-        _check_members(archive, min(max(limit, MOST_SHRINKAGE * path.stat().st_size), MOST_GROWTH * limit))
+        _check_members(archive)
         folder = Path(temporary)
         (folder / TABLE).mkdir()
         # Only names of our own making are unpacked, whatever else the archive lists.
@@ -60,11 +63,11 @@ def read_bundle(path: Path, limit: int = MAX_BYTES, scratch: Path | None = None)
         return read_analysis(folder), str(json.loads(_read_json(archive, TITLE)))
 
 
-def _check_members(archive: zipfile.ZipFile, limit: int) -> None:
+def _check_members(archive: zipfile.ZipFile) -> None:
     members = archive.infolist()
-    if sum(member.file_size for member in members) > limit:
-        raise StoreError(
-            f"The bundle unpacks to more than the limit of {limit / 1e6:,.0f} MB. "
+    if sum(member.file_size for member in members) > MAX_BYTES:
+        raise TooLarge(
+            f"The bundle unpacks to more than the limit of {MAX_BYTES / 1e6:,.0f} MB. "
             "Ask for its table or its report instead."
         )
     for member in members:

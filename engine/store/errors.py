@@ -24,6 +24,10 @@ class Damaged(StoreError):
     """A stored file is not as it was written."""
 
 
+class TooLarge(StoreError):
+    """A bundle is past the limit on files."""
+
+
 def check_format(version: int, what: str) -> None:
     if version > FORMAT:
         raise StoreError(

@@ -5,8 +5,9 @@ import secrets
 import shutil
 import sqlite3
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from .index import Index
 from .lookup import ANALYSES
 
 MAX_NAME_LENGTH = 200
+LARGE_FILE_BYTES = 20_000_000
 # Left free, so that the index can still record a failure or a deletion.
 RESERVE_BYTES = 20_000_000
 
@@ -33,6 +35,7 @@ class Home:
     def __init__(self, path: Path, quota: Quota) -> None:
         self.path, self.quota = path, quota
         self.cache = Cache(quota.cache_bytes)
+        self._large_read = threading.Lock()
         # Folders are emptied by name, so the names are ones that a folder of the user's own would not have.
         self.analyses, self.uploads = path / ANALYSES, path / "uploaded-tables"
         self.scratch = path / "unfinished-writes"
@@ -55,6 +58,10 @@ class Home:
                 yield folder
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
+
+    def turn_to_read(self, file: Path) -> AbstractContextManager[object]:
+        """Large files are read one at a time, since several at once could use up the memory."""
+        return self._large_read if file.stat().st_size > LARGE_FILE_BYTES else nullcontext()
 
     def discard(self, folder: Path) -> None:
         """Remove a folder in one step, so that a kill cannot leave half of it."""

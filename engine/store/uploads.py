@@ -2,9 +2,7 @@
 
 import shutil
 import sqlite3
-import threading
 import time
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -19,7 +17,6 @@ from .home import Home, clean_name, new_id
 from .lookup import ID
 
 KEPT_SECONDS = 24 * 3600
-LARGE_FILE_BYTES = 20_000_000
 SOURCE = "source"
 
 
@@ -36,7 +33,6 @@ class Upload:
 class Uploads:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._large_read = threading.Lock()  # several at once could use up the memory
 
     def add_file(self, owner: str, name: str, stream: IO[bytes], size: int) -> str:
         self._make_room(owner, size)
@@ -132,7 +128,7 @@ class Uploads:
 
     def _read(self, folder: Path, name: str, options: ReadOptions) -> Table:
         source = folder / SOURCE / "file"
-        with self._large_read if source.stat().st_size > LARGE_FILE_BYTES else nullcontext():
+        with self._home.turn_to_read(source):
             return read_table(source, options, name)
 
     def _insert(

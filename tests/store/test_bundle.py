@@ -7,8 +7,9 @@ import pytest
 from saved_cases import assert_same, finished
 
 from mixscope.engine.mixture.model import Candidate
+from mixscope.engine.store import bundle
 from mixscope.engine.store.bundle import read_bundle, write_bundle
-from mixscope.engine.store.errors import Damaged, StoreError
+from mixscope.engine.store.errors import Damaged, StoreError, TooLarge
 from mixscope.engine.store.lookup import open_analysis
 
 replace = dataclasses.replace
@@ -46,11 +47,25 @@ def test_nothing_is_written_under_a_name_from_the_archive(tmp_path, members):
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["a.mixscope"]
 
 
-def test_a_small_bundle_that_unpacks_to_a_large_one_is_refused_by_its_limit(tmp_path, members):
-    path = packed(tmp_path, members | {"table/table.bin": bytes(3_000_000)})
-    assert path.stat().st_size < 100_000
+@pytest.mark.parametrize("random_bytes", [0, 1_000_000])
+def test_a_bundle_that_unpacks_past_the_limit_is_refused(tmp_path, members, monkeypatch, random_bytes):
+    monkeypatch.setattr(bundle, "MAX_BYTES", 2_000_000)
+    content = np.random.default_rng(0).bytes(random_bytes).ljust(3_000_000, b"0")
+    path = packed(tmp_path, members | {"table/table.bin": content})
+    assert path.stat().st_size < random_bytes + 100_000
     with pytest.raises(StoreError, match="limit of 2 MB"):
-        read_bundle(path, limit=2_000_000)
+        read_bundle(path)
+
+
+def test_a_bundle_is_written_only_if_it_can_be_opened(tmp_path, members, monkeypatch):
+    size, path = sum(map(len, members.values())), tmp_path / "a.mixscope"
+    monkeypatch.setattr(bundle, "MAX_BYTES", size - 1)
+    with pytest.raises(TooLarge, match="too large for a bundle"):
+        write_bundle(finished(), path, "Étude <1>")
+    assert not path.exists()
+    monkeypatch.setattr(bundle, "MAX_BYTES", size)
+    write_bundle(finished(), path, "Étude <1>")
+    assert_same(finished(), read_bundle(path)[0])
 
 
 def test_compression_inside_a_part_or_of_an_unbounded_kind_is_refused(tmp_path, members):
