@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from ...engine.errors import InputError
 from ...engine.jobs.cluster import DaskRunner
+from .bodies import guarded_channel
 from .guards import ACCESS_PARAMETER
 from .routes import create_server, workspace_of
 from .settings import ServerSettings
@@ -111,6 +112,7 @@ def _answering(app: Flask, listener: socket.socket, settings: ServerSettings) ->
         clear_untrusted_proxy_headers=False,  # never trusted, but the guards must see them
         ident="",
     )
+    server.channel_class = guarded_channel(app, workspace_of(app).visitors)
     thread = threading.Thread(target=server.run, name="mixscope-http", daemon=True)
     thread.start()
     try:
@@ -127,6 +129,7 @@ def _greeting(settings: ServerSettings, server: RunningServer) -> str:
     if settings.is_shared:
         lines += [
             f"Access link, for anyone who may upload and fit:\n  {server.access_url}",
+            f"The same for a class, opening on the lessons:\n  {server.access_url.replace('?', 'learn?')}",
             f"Your own link, which also shows what you made before sharing (keep it private):\n"
             f"  {server.owner_url}",
         ]

@@ -1,7 +1,12 @@
 """Share links and owner links, as the Share dialog needs them."""
 
+import os
 import shlex
+import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from flask import request
@@ -40,7 +45,8 @@ class Sharing:
         if self._settings.is_shared:
             return None
         folder = ["--data-dir", str(self._settings.data_dir.resolve())] if self._settings.data_dir else []
-        return shlex.join(["mixscope", "serve", "--host", "0.0.0.0", *folder])
+        words = [_program(), "serve", "--host", "0.0.0.0", *folder]
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def owner_url(self) -> str | None:
         """On a shared server, the private link that brings this visitor's analyses to another browser."""
@@ -59,3 +65,9 @@ class Sharing:
         ):
             return self._settings.home_url(seen.port or 80)
         return f"{seen.scheme}://{seen.netloc}{self._settings.path_prefix}"
+
+
+def _program() -> str:
+    """The start script's environment is not on the user's PATH, so there the command needs its full path."""
+    own = shutil.which("mixscope", path=Path(sys.executable).parent)
+    return own if own and own != shutil.which("mixscope") else "mixscope"

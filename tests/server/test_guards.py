@@ -1,10 +1,14 @@
 import re
+import shlex
 import socket
+import subprocess
 
 import pytest
+from flask import request
 from saved_cases import csv_text
 from visitor import Visitor
 
+from mixscope.components.server import bodies
 from mixscope.components.server.routes import create_server, workspace_of
 from mixscope.components.server.settings import ServerSettings
 from mixscope.engine.errors import InputError
@@ -82,6 +86,33 @@ def test_a_shared_server_needs_its_access_link_for_any_upload_or_fit(serve):
     assert landed.url == f"{server.url}learn/em?step=3"
     assert re.search(r"HttpOnly.*SameSite=Lax", landed.history[0].headers["Set-Cookie"])
     assert try_upload(visitor).ok
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_large_body_is_not_stored_for_a_visitor_without_the_access_link(serve, monkeypatch, chunked):
+    monkeypatch.setattr(bodies, "MOST_STRANGER_BYTES", 1000)
+    server, content, stored = serve(**SHARED), csv_text(20_000).encode(), []
+    server.app.before_request_funcs[None].append(lambda: stored.append(measure(request.input_stream)))
+
+    def measure(body):
+        size = body.seek(0, 2)
+        body.seek(0)
+        return size
+
+    def send(visitor):
+        return visitor.post("api/upload", data=iter([content]) if chunked else content), stored[-1]
+
+    refusal, size = send(Visitor(server.url))
+    assert (refusal.status_code, "access link" in refusal.text, size) == (403, True, 1000)
+    answer, size = send(Visitor(server.url, server.access_url))
+    assert (answer.status_code, size) == (200, len(content))
+
+
+def test_the_command_that_serves_the_network_runs_where_mixscope_is_not_on_the_path(serve, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    command = shlex.split(workspace_of(serve().app).sharing.network_command())
+    assert command[1:4] == ["serve", "--host", "0.0.0.0"]
+    assert "--allow-host" in subprocess.check_output([*command, "--help"], text=True)
 
 
 def test_links_and_cookies_outlast_a_restart_until_the_access_link_is_replaced(serve):
