@@ -1,5 +1,8 @@
 """The checkout's own virtual environment, made on first use. Needs only Python 3.11 or newer."""
 
+# An older Python must get as far as the message that says so.
+from __future__ import annotations
+
 import os
 import subprocess
 import sys
@@ -23,7 +26,7 @@ def prepare(requirements: str) -> None:
         return
     print(f"Setting up {FOLDER}. This happens once and takes a minute or two.", flush=True)
     venv.create(FOLDER, with_pip=True, symlinks=os.name != "nt")
-    if run("-m", "pip", "install", "--disable-pip-version-check", "-r", requirements, folder=ROOT):
+    if run("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements, folder=ROOT):
         sys.exit("The installation failed; the reason is above. Check the network and run this again.")
     stamp.write_bytes(wanted + bytes(ROOT))
 
