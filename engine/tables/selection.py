@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..mixture.redundancy import Redundancy, redundant_columns
-from ..wording import named, quoted
+from ..wording import counted, named, quoted
 from .cells import spread_rows
 from .limits import LARGEST_VALUE, MAX_FITTED_COLUMNS
 from .roles import GROUPING_NAME, name_words
@@ -61,6 +61,10 @@ def default_columns(table: Table, selection: Selection) -> tuple[tuple[str, ...]
     roles = {column.name: selection.role_of(column) for column in table.columns if column.name in numeric}
     reasons = {name: "is constant" for name, role in roles.items() if role == "constant"}
     reasons |= {column.name: "is empty" for column in table.columns if not column.present.any()}
+    for name, role in roles.items():
+        if role == "text" and name not in selection.roles:
+            words = int(np.count_nonzero(table.column(name).present & np.isnan(numeric[name])))
+            reasons[name] = f"mixes numbers with other text, in {counted(words, 'cell')}"
     measurements = [name for name, role in roles.items() if role == "measurement"]
 
     n_rows = max(table.n_data_rows, 1)

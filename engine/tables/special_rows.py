@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,6 +32,12 @@ _LONGEST_FOOTER = 30
 _STATISTICS: tuple[Callable[[Floats], Any], ...] = (
     np.sum, np.mean, np.std, lambda values: np.std(values, ddof=1), len,
 )  # fmt: skip
+# A real row can have these values, so they count only under a row that is known to be a summary.
+_FURTHER_STATISTICS: tuple[Callable[[Floats], Any], ...] = (
+    *_STATISTICS, np.min, np.max, np.median, np.var, lambda values: np.var(values, ddof=1),
+    lambda values: np.std(values, ddof=1) / np.sqrt(len(values)),
+)  # fmt: skip
+_LONGEST_SUMMARY = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +90,7 @@ def special_rows(body: Body, blank: Bools) -> list[LeftOutRows]:
             set_aside("part of a second table below the first", np.arange(row, len(blank)))
     set_aside("a note", _notes(body, free, blank, numbers, words, filled))
     set_aside("the sum of the rows above", _unlabelled_total(numeric, free))
+    set_aside("statistics of the rows above", _statistics_at_foot(body, numeric, free))
     return [LeftOutRows(reason, rows) for reason, rows in reasons.items()]
 
 
@@ -137,7 +144,13 @@ def _summaries(body: Body, numeric: list[Parsed], free: Bools) -> Ints:
     return np.array(found, np.int64)
 
 
-def _summarises(body: Body, numeric: list[Parsed], row: int, rows: Ints) -> bool:
+def _summarises(
+    body: Body,
+    numeric: list[Parsed],
+    row: int,
+    rows: Ints,
+    statistics: Sequence[Callable[[Floats], Any]] = _STATISTICS,
+) -> bool:
     """Statistics of `rows` give most of the row's numbers, as far as those are written out."""
     sums = agreeing = stated = 0
     for cells, parsed in zip(body.cells, body.parsed, strict=True):
@@ -153,7 +166,7 @@ def _summarises(body: Body, numeric: list[Parsed], row: int, rows: Ints) -> bool
                 decimals = re.search(r"[.,](\d*)\D*$", cells[row].as_py())
                 slack = 0.51 * 10.0 ** -len(decimals[1] if decimals else "")
                 slack = min(slack, 0.05 * values.std()) + 1e-9 * abs(parsed.values[row])
-                close = [abs(statistic(values) - parsed.values[row]) <= slack for statistic in _STATISTICS]
+                close = [abs(statistic(values) - parsed.values[row]) <= slack for statistic in statistics]
                 sums, agreeing = sums + close[0], agreeing + any(close)
     return bool(sums > stated / 2 or agreeing > max(stated * 0.7, 1))
 
@@ -170,6 +183,37 @@ def _unlabelled_total(numeric: list[Parsed], free: Bools) -> Ints:
             elif last:
                 return rows[:0]
     return rows[-1:] if sums else rows[:0]
+
+
+def _statistics_at_foot(body: Body, numeric: list[Parsed], free: Bools) -> Ints:
+    """A block of means, spreads and the like, with no names or with names that are not known here."""
+    rows = np.flatnonzero(free)
+    starts = np.arange(max(len(rows) - _LONGEST_SUMMARY, 5), len(rows))
+    exact = _exact_means_or_sums(numeric, rows, starts)
+    for start in starts:
+        above, block = rows[:start], rows[start:]
+        apart = block[0] - above[-1] > above[-1] - above[-2]
+        if start in exact or (apart and _summarises(body, numeric, block[0], above)):
+            rest = [row for row in block[1:] if _summarises(body, numeric, row, above, _FURTHER_STATISTICS)]
+            return np.array([block[0], *rest])
+    return rows[:0]
+
+
+def _exact_means_or_sums(numeric: list[Parsed], rows: Ints, starts: Ints) -> Ints:
+    """The `starts` at which two or more columns, and all with a number, give their mean or sum so far."""
+    new_values = np.zeros(len(starts), np.int64)
+    for parsed in numeric:
+        if parsed.values is not None and len(starts):
+            values = parsed.values[rows]
+            known = np.isfinite(values)
+            values = np.where(known, values, 0.0)
+            sums, counts = (np.array([each[:start].sum() for start in starts]) for each in (values, known))
+            fits = np.isclose([sums, sums / np.maximum(counts, 1)], values[starts], rtol=1e-7, atol=0).any(0)
+            kept = fits | ~known[starts]
+            starts, new_values = starts[kept], new_values[kept]
+            # A middling row of ratings can equal the mean; a computed one has values of its own.
+            new_values += np.array([known[at] and values[at] not in values[:at] for at in starts], bool)
+    return starts[new_values > 1]
 
 
 def _notes(body: Body, free: Bools, blank: Bools, numbers: Counts, words: Counts, filled: Counts) -> Ints:

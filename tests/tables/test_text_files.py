@@ -393,3 +393,38 @@ def test_any_text_gives_a_matrix_or_a_plain_message(text):
         return
     assert not np.isinf(matrix.X).any()
     assert not np.isnan(matrix.X).all(axis=1).any()
+
+
+def foot(*statistics, names="", digits=9):
+    numbers = np.array([row[1:] for row in known_rows()])
+    rows = [[f"{value:.{digits}f}" for value in statistic(numbers, axis=0)] for statistic in statistics]
+    return [",".join([name, *row]) for name, row in zip(names.split() or [""] * len(rows), rows, strict=True)]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        ["", *foot(np.mean, np.std, digits=2)],
+        foot(np.mean, np.std, np.min, np.max, np.median),
+        foot(np.sum, np.mean),
+        foot(np.mean, np.std, names="Mittelwert Stabw", digits=2),
+        foot(np.mean, np.var, names="Gemiddelde Variantie"),
+    ],
+)
+def test_a_block_of_statistics_at_the_foot_is_not_data_whatever_its_names(tmp_path, block):
+    table = read(tmp_path, lines() + block)
+    assert_is_known(table)
+    assert sum(len(group.rows) for group in table.set_aside) == len(list(filter(None, block)))
+
+
+def test_last_rows_of_ratings_stay_data_even_if_they_equal_the_mean(tmp_path):
+    rows = ["1,5,2", "5,1,4", "2,4,1", "4,2,5", "3,3,3"] * 4
+    assert read(tmp_path, ["a,b,c", *rows]).n_data_rows == len(rows)
+
+
+def test_a_column_passed_over_for_its_detection_limits_is_named(tmp_path):
+    rows = [f"{i * i % 17}.5,{'<0.05' if i % 4 == 0 else i * 7 % 11 + 0.25}" for i in range(40)]
+    findings = describe_table(read(tmp_path, ["mass,lead", *rows]))["findings"]
+    assert "“lead” is not ticked because it mixes numbers with other text, in 10 cells." in [
+        finding["message"] for finding in findings
+    ]
