@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...engine.analysis.paragraph import REASON_GAP, k_test_sentence
 from ...engine.analysis.view import View
 from ...engine.evidence.alternatives import CLOSE, best_other_k
 from ...engine.mixture.families import FAMILIES
 from ...engine.mixture.results import Fit
 from ...engine.wording import counted
-from ..figures.criterion import best_of_each_k, criterion_chart
+from ..figures.criterion import criterion_chart
 from ..figures.flow import flow_chart
 from ..figures.gap_split import gap_split_chart
 from ..figures.likelihood_ratio import likelihood_ratio_chart
 from ..figures.tables.candidates import best_first, candidates_sheet
 from ..figures.tables.sheet import Field, Sheet
 from .blocks import AuthorNote, Block, Facts, Heading
-from .methods import REASON_GAP
 
 SCORES = (
     "family",
@@ -54,7 +54,7 @@ def choice_blocks(view: View) -> Iterator[Block]:
         reading = "The same chart, zoomed to the best models."
         yield replace(near, name=f"{near.name}-contenders", title="The contenders", reading=reading, note="")
 
-    leaders = sorted(best_of_each_k(comparison.ranked(choice.criterion)), key=lambda fit: fit.candidate.k)
+    leaders = sorted(comparison.leaders(choice.criterion), key=lambda fit: fit.candidate.k)
     yield _scores(view, leaders, "best-of-each-k", "The best model for each K")
 
     yield Heading("Close rivals")
@@ -80,7 +80,7 @@ def choice_blocks(view: View) -> Iterator[Block]:
         yield flow_chart(view, pair)
     if view.k_test:
         yield Heading("Bootstrap likelihood-ratio test")
-        yield likelihood_ratio_chart(view.k_test)
+        yield likelihood_ratio_chart(view.k_test) if view.k_test.usable else k_test_sentence(view.k_test)
 
 
 def appendix_blocks(view: View) -> Iterator[Block]:

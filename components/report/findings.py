@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.analysis.view import View
 from ...engine.evidence.projection import Projection
-from ...engine.evidence.verdict import ViewName
+from ...engine.evidence.reasons import ViewName
 from ...engine.mixture.families import FAMILIES
 from ...engine.wording import counted
 from ..figures.classification import assignment_rates_chart, average_posteriors_chart, label_table_chart

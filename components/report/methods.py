@@ -7,7 +7,8 @@ from importlib.metadata import version
 
 import numpy as np
 
-from ...engine.analysis.reproduce import command_line, python_lines
+from ...engine.analysis.paragraph import REASON_GAP
+from ...engine.analysis.reproduce import command_line, first_step, python_lines
 from ...engine.analysis.view import View
 from ...engine.analysis.words import (
     MEASUREMENT_GAP,
@@ -20,13 +21,12 @@ from ...engine.analysis.words import (
 )
 from ...engine.evidence.alternatives import CLOSE
 from ...engine.evidence.phrases import listed, percent
-from ...engine.evidence.verdict import CLEAR_ENTROPY, CLEAR_JACCARD, CLEAR_VALLEY, FRAGILE_JACCARD
+from ...engine.evidence.reasons import CLEAR_ENTROPY, CLEAR_JACCARD, CLEAR_VALLEY, FRAGILE_JACCARD
 from ...engine.mixture.families import families_for
 from ...engine.wording import counted
 from ..figures.tables.columns import columns_sheet
 from .blocks import AuthorNote, Block, Bullets, Code, Facts, Heading, Passage
 
-REASON_GAP = "[Give the reason for this choice.]"
 GAPS = {POPULATION_GAP: "population", MEASUREMENT_GAP: "measurements", REASON_GAP: "reason"}
 LIBRARIES = ("NumPy", "SciPy", "Numba")
 
@@ -84,7 +84,8 @@ def search_blocks(view: View) -> Iterator[Block]:
         repeated = sum(other.starts_at_best > 1 for other in mixtures)
         starts = (
             f"{fewest if fewest == most else f'{fewest} to {most}'} for each candidate with K above 1. "
-            f"In {repeated} of those {len(mixtures)}, more than one start reached the best value."
+            f"In {repeated} of those {len(mixtures)}, more than one start reached the best value. "
+            "Starts taken from neighbouring models count too, so agreeing starts are not independent."
         )
         facts.append(("Starts", starts))
     ending = "converged in" if fit.converged else "had not converged after"
@@ -129,7 +130,8 @@ def reproduction_blocks(view: View) -> Iterator[Block]:
     )
     software = f"Mixscope {version('mixscope')}, with {libraries}"
     yield Facts([("Report written by", software), ("Seed", str(view.analysis.settings.seed))])
-    yield Heading("From the command line, in the folder that holds the table")
+    yield first_step(view)
+    yield Heading("From the command line")
     yield Code(command_line(view))
     yield Heading("From Python")
     yield Code(python_lines(view))

@@ -1,5 +1,6 @@
 """The files that the commands write."""
 
+import sys
 from pathlib import Path
 
 from ...engine.analysis import Analysis
@@ -31,13 +32,18 @@ def check_folder(folder: Path, source: Path) -> None:
 
 def write_results(analysis: Analysis, folder: Path) -> None:
     from ...engine.store.bundle import write_bundle
+    from ...engine.store.errors import TooLarge
     from ..report.render import render_report
 
     folder.mkdir(parents=True, exist_ok=True)
-    write_bundle(analysis, folder / BUNDLE, analysis.table.name)
     write_rows(analysis.table, analysis.matrix, analysis.view().rows.columns_out(), folder / ROWS)
     write_csv(candidate_columns(analysis), folder / CANDIDATES)
     (folder / REPORT).write_text(render_report(analysis), encoding="utf-8")
+    try:
+        write_bundle(analysis, folder / BUNDLE, analysis.table.name)
+    except TooLarge as error:
+        (folder / BUNDLE).unlink(missing_ok=True)  # An earlier run's would pass for this one's.
+        print(f"{BUNDLE} was not written. {error}", file=sys.stderr)
 
 
 def write_prediction(prediction: Prediction, target: Path) -> None:

@@ -93,6 +93,7 @@ def print_fit(result: dict[str, Any], out: Path | None) -> None:
             selected["names"], selected["sizes"], selected["weights"], jaccard, strict=True
         )
     )
+    noise = ("Noise", f"{selected['noise_rows']:,}", f"{selected['noise_weight']:.3f}", "")
     remarks = [
         *result["verdict"]["reasons"],
         *(notice["text"] for notice in result["notices"]),
@@ -103,7 +104,7 @@ def print_fit(result: dict[str, Any], out: Path | None) -> None:
             f"{failed} of {len(result['candidates'])} candidates have no sound fit; --json says why."
         )
     if stability:
-        remarks.append(f"{stability['usable_refits']} of {stability['refits']} refits were usable.")
+        remarks.append(f"Usable refits: {stability['usable_refits']} of {stability['refits']}.")
     else:
         remarks.append("Add --refits 100 to test stability, or --out FOLDER for the full report.")
     if test:
@@ -116,10 +117,20 @@ def print_fit(result: dict[str, Any], out: Path | None) -> None:
         f"Best candidates by {result['criterion'].upper()} (lower is better; mclust prints the negative):",
         _table(("Family", "K", "Loglik", "Parameters", "BIC", "ICL", "Gap"), candidates, words=(0,)),
         f"Selected: {selected['family']}, K = {selected['k']} ({selected['description']})",
-        _table(("Cluster", "Rows", "Weight", "Jaccard" * bool(stability)), clusters, words=(0,)),
+        _table(
+            ("Cluster", "Rows", "Weight", "Jaccard" * bool(stability)),
+            [*clusters, *[noise] * bool(selected["noise_weight"])],
+            words=(0,),
+        ),
         *_bullets(line for line in dict.fromkeys(remarks) if line not in result["verdict"]["text"]),
-        *(["", f"Wrote the report, rows, candidates and bundle to {out}"] if out else []),
+        *(["", f"Wrote {_written(out)} to {out}"] if out else []),
     )
+
+
+def _written(out: Path) -> str:
+    from .outputs import BUNDLE
+
+    return f"the report, rows{', candidates and bundle' if (out / BUNDLE).exists() else ' and candidates'}"
 
 
 def print_prediction(prediction: "Prediction", out: Path) -> None:

@@ -120,6 +120,8 @@ def _models(analysis: Analysis) -> Iterator[str]:
         f"Gaussian mixtures of K = {k_range(settings.k_values)} components{noise} were fitted in {which} "
         f"{method}, using EM{starts} (Mixscope {version()}, seed {settings.seed})."
     )
+    if tried:
+        yield "Starts, fresh or taken from neighbouring models, were run briefly and the best continued."
     if comparison.sample_rows:
         yield f"Starts were compared on a sample of {comparison.sample_rows:,} rows and finished on all rows."
     failed = sum(not fit.ok for fit in comparison.fits)
@@ -279,7 +281,9 @@ def _stability(view: View) -> Iterator[str]:
 
 def _conclusion(view: View) -> Iterator[str]:
     verdict = view.verdict
-    if verdict.level == "one-group":
+    if verdict.level == "one-group" and not verdict.compared:
+        yield "No model with more components was compared, so this does not show that there is one group."
+    elif verdict.level == "one-group":
         although = f", although {verdict.doubts}" if verdict.doubts and verdict.is_winner else ""
         yield f"The comparison gave no evidence of more than one group{although}."
     elif verdict.level == "clear":

@@ -5,8 +5,21 @@ from dataclasses import MISSING, fields, replace
 from typing import Any
 
 from ..mixture.model import Candidate
-from ..tables import Selection, Transform
+from ..tables import ReadOptions, Selection, Table, Transform
+from ..tables.reading import PASTED_NAME
 from .view import View
+
+SAVED_ROWS = "rows.csv"
+
+
+def first_step(view: View) -> str:
+    """What the lines need before they can run."""
+    table = view.analysis.table
+    if not table.from_file:
+        return f"This table has no file. Download its rows as CSV, save them as {SAVED_ROWS}, then run this."
+    if table.name == PASTED_NAME:
+        return f"Save the text that you pasted as {PASTED_NAME}, in UTF-8, and run this in the same folder."
+    return "Run this in the folder that holds the table."
 
 
 def command_line(view: View) -> str:
@@ -16,7 +29,7 @@ def command_line(view: View) -> str:
 
 def command_words(view: View) -> list[str]:
     analysis, candidate = view.analysis, view.candidate
-    settings, choice, reading = analysis.settings, analysis.choice, analysis.table.options
+    settings, choice, (file, reading) = analysis.settings, analysis.choice, _source(analysis.table)
     selection, stability, retained = _selection(view), view.stability, _retained(view)
     simple_names = all("," not in name and name == name.strip() for name in selection.columns)
     names = analysis.names.get(candidate, ())
@@ -51,7 +64,6 @@ def command_words(view: View) -> list[str]:
         ("test-k", view.k_test.draws if view.k_test else None),
         ("out", "results"),
     ]
-    file = analysis.table.name
     words = ["mixscope", "fit", f"./{file}" if file.startswith("-") else file]
     for option, value in options:
         if value is True:
@@ -63,6 +75,7 @@ def command_words(view: View) -> list[str]:
 
 def python_lines(view: View) -> str:
     analysis, choice, retained = view.analysis, view.analysis.choice, _retained(view)
+    file, reading = _source(analysis.table)
     steps = ["analysis = steps.run_search(steps.new_analysis(table, selection, settings))"]
     if retained or choice.criterion != "bic" or _reason(view):
         kept = f"steps.parse_candidate('{retained.family},{retained.k}')" if retained else None
@@ -86,13 +99,17 @@ def python_lines(view: View) -> str:
             "from mixscope.engine.mixture.settings import SearchSettings",
             "from mixscope.engine.tables import ReadOptions, Selection, read_table",
             "",
-            f"table = read_table(Path({analysis.table.name!r}), {_call(analysis.table.options)})",
+            f"table = read_table(Path({file!r}), {_call(reading)})",
             f"selection = {_call(_selection(view))}",
             f"settings = {_call(analysis.settings, always=('k_values', 'seed'))}",
             *steps,
             "print(analysis.view().verdict.text)",
         ]
     )
+
+
+def _source(table: Table) -> tuple[str, ReadOptions]:
+    return (table.name, table.options) if table.from_file else (SAVED_ROWS, ReadOptions())
 
 
 def _selection(view: View) -> Selection:

@@ -27,10 +27,11 @@ from ..evidence.projection import (
     parameters_of,
     pca_projection,
 )
+from ..evidence.reasons import Case
 from ..evidence.separation import Separation
 from ..evidence.stability import ClusterStability
 from ..evidence.uncertainty import Uncertainty
-from ..evidence.verdict import Case, Verdict, judge
+from ..evidence.verdict import Verdict, judge
 from ..mixture.model import Candidate, Parameters
 from ..mixture.results import Fit
 from . import Analysis

@@ -95,7 +95,8 @@ def safeguards(analysis: Analysis) -> tuple[str, ...]:
     return (
         "A start was discarded if a component had too few rows for its parameters, had a covariance that was "
         "singular or narrower than the rounding of the data, or sat on tied values. Each candidate keeps its "
-        "best sound start.",
+        "best sound start. A few very remote rows may hold a component of their own, which takes the others' "
+        "pooled covariance.",
         f"Of {counted(len(fits), 'candidate')}, {failed} had no sound fit and could not win."
         if failed
         else "Every candidate had a sound fit.",

@@ -52,10 +52,8 @@ class _Plan:
 
 
 def contenders_of(comparison: Comparison, criterion: Criterion) -> tuple[Candidate, ...]:
-    leaders: dict[int, Candidate] = {}
-    for fit in comparison.ranked(criterion):
-        leaders.setdefault(fit.candidate.k, fit.candidate)
-    return tuple(leaders[k] for k in sorted(list(leaders)[:CONTENDERS]))
+    leading = (fit.candidate for fit in comparison.leaders(criterion)[:CONTENDERS])
+    return tuple(sorted(leading, key=lambda candidate: candidate.k))
 
 
 def hold_contest(

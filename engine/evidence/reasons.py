@@ -20,6 +20,7 @@ CLEAR_JACCARD = 0.85
 CLEAR_ENTROPY = 0.8
 CLEAR_VALLEY = 0.5
 TEST_LEVEL = 0.05
+MUCH_NOISE = 0.25
 STABILITY_UNKNOWN = "Stability is still unknown: no resampling has finished."
 
 ViewName = Literal["candidates", "assignments", "clusters", "components", "projection", "stability"]
@@ -57,7 +58,8 @@ class Case:
 
 def gather_reasons(case: Case) -> tuple[Reason, ...]:
     """Gravest first."""
-    found = [*_choice_of_k(case), *_search(case), *_components(case), *_contest(case), *_k_test(case)]
+    found = [*_choice_of_k(case), *_search(case), *_components(case), *_noise(case)]
+    found += [*_contest(case), *_k_test(case)]
     if len(case.fitted.groups) > 1:
         found = [*_stability(case), *_valleys(case), _certainty(case), *found]
     return tuple(sorted(found, key=lambda r: (get_args(Bearing).index(r.bearing), r.code == "unknown")))
@@ -188,6 +190,17 @@ def _components(case: Case) -> Iterator[Reason]:
     if count := len(fitted.outliers.rows):
         text = f"{counted(count, 'row')} {'lies' if count == 1 else 'lie'} far from every cluster."
         yield Reason("outlying-rows", "note", "components", text)
+
+
+def _noise(case: Case) -> Iterator[Reason]:
+    fit = case.fitted.fit
+    if rows := int(case.fitted.assignments.sizes[fit.candidate.k :].sum()):
+        held = f"the noise component holds {counted(rows, 'row')} ({percent(rows / fit.n)})"
+        if rows > MUCH_NOISE * fit.n:
+            text = f"{held.capitalize()}: so many may hide a group. Compare with a fit without noise."
+            yield Reason("noise", "note", "clusters", text, held)
+        else:
+            yield Reason("noise", "note", "clusters", f"{held.capitalize()}.")
 
 
 def _contest(case: Case) -> Iterator[Reason]:

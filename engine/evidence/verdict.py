@@ -46,6 +46,7 @@ class Verdict:
     doubts: str  # the gravest reasons against, as clauses; empty if there are none
     stability_known: bool
     is_winner: bool  # whether the candidate judged is the lowest by the criterion
+    compared: bool  # whether any model with K above 1 has a sound fit
 
     @property
     def text(self) -> str:
@@ -60,13 +61,19 @@ def judge(case: Case) -> Verdict:
     bearings = {reason.bearing for reason in reasons}
     level: Level
     if winner_groups == 1:
-        level, title = "one-group", "No evidence of more than one group"
+        level = "one-group"
+        title = "No evidence of more than one group" if _compared(case) else "Only one component was fitted"
     else:
         level = "fragile" if "breaks" in bearings else "tentative" if "weakens" in bearings else "clear"
         title = f"{counted(groups, 'cluster')}: {level}"
     doubts = clauses([reason.brief for reason in reasons if reason.brief][:MOST_DOUBTS])
     sentences = (_finding(case), *_assessment(case, level, doubts, {reason.code for reason in reasons}))
-    return Verdict(level, title, sentences, reasons, doubts, case.stability is not None, case.is_winner)
+    known = case.stability is not None
+    return Verdict(level, title, sentences, reasons, doubts, known, case.is_winner, _compared(case))
+
+
+def _compared(case: Case) -> bool:
+    return any(fit.ok and fit.candidate.k > 1 for fit in case.comparison.fits)
 
 
 def _finding(case: Case) -> str:
@@ -86,7 +93,9 @@ def _finding(case: Case) -> str:
 
 
 def _assessment(case: Case, level: Level, doubts: str, codes: set[str]) -> Iterator[str]:
-    if level == "one-group":
+    if level == "one-group" and not _compared(case):
+        yield "No model with more components was compared, so this does not show that there is one group."
+    elif level == "one-group":
         yield "The data do not call for dividing the rows, though small or overlapping groups can be missed."
         if case.is_winner and doubts:
             yield f"Note that {doubts}."

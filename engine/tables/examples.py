@@ -126,4 +126,4 @@ def load_example(name: str) -> Table:
     notes = (f"Source: {example.credit}. {example.licence}.",)
     if example.draw:
         return simulated_table(example.draw(np.random.default_rng(0)), example.title, notes)
-    return replace(read_table(DATA / f"{name}.csv", name=example.title), notes=notes)
+    return replace(read_table(DATA / f"{name}.csv", name=example.title), notes=notes, from_file=False)

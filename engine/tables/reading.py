@@ -16,6 +16,7 @@ from .limits import MAX_BYTES, check_bytes
 from .table import ReadOptions, Table
 from .typed import frame_grid, read_parquet, read_statistical
 
+PASTED_NAME = "pasted.tsv"
 _MAPPED_BYTES = 20_000_000
 _XLS = b"\xd0\xcf\x11\xe0"
 _STATA = rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"
@@ -28,7 +29,7 @@ def read_table(path: Path | str, options: ReadOptions | None = None, name: str |
     return assemble(_grid(_content(path, name), options or ReadOptions()), name)
 
 
-def table_from_text(text: str, options: ReadOptions | None = None, name: str = "Pasted table") -> Table:
+def table_from_text(text: str, options: ReadOptions | None = None, name: str = PASTED_NAME) -> Table:
     """Read a range pasted from a spreadsheet, or any delimited text."""
     data = text.encode(errors="replace")
     check_bytes(len(data))
@@ -37,7 +38,7 @@ def table_from_text(text: str, options: ReadOptions | None = None, name: str = "
 
 def table_from_frame(frame: Any, name: str = "Data") -> Table:
     """A pandas DataFrame as a table, row for row."""
-    return assemble(frame_grid(frame, ReadOptions()), name)
+    return replace(assemble(frame_grid(frame, ReadOptions()), name), from_file=False)
 
 
 def _content(path: Path, name: str) -> Content:

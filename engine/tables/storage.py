@@ -37,6 +37,7 @@ class _SavedTable:
     notes: tuple[str, ...]
     options: ReadOptions
     sheets: tuple[str, ...]
+    from_file: bool = True
 
 
 def save_table(table: Table, folder: Path) -> None:
@@ -49,7 +50,14 @@ def save_table(table: Table, folder: Path) -> None:
     )
     set_aside = tuple((group.reason, len(group.rows)) for group in table.set_aside)
     saved = _SavedTable(
-        table.name, table.n_rows, columns, set_aside, table.notes, table.options, table.sheets
+        table.name,
+        table.n_rows,
+        columns,
+        set_aside,
+        table.notes,
+        table.options,
+        table.sheets,
+        table.from_file,
     )
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "table.bin").open("wb") as file:
@@ -77,7 +85,7 @@ def load_table(folder: Path) -> Table:
                 raise ValueError("the two files disagree")
     except (ValueError, FileNotFoundError, pa.ArrowException) as error:
         raise InputError("The saved table is damaged. Read the original file again.") from error
-    return Table(saved.name, columns, set_aside, saved.notes, saved.options, saved.sheets)
+    return Table(saved.name, columns, set_aside, saved.notes, saved.options, saved.sheets, saved.from_file)
 
 
 def _load_column(file: BinaryIO, saved: _SavedColumn, n_rows: int) -> Column:

@@ -76,6 +76,7 @@ class Table:
     notes: tuple[str, ...] = ()  # what was assumed or set aside
     options: ReadOptions = field(default_factory=ReadOptions)  # as given or worked out
     sheets: tuple[str, ...] = ()  # all the sheets of a workbook
+    from_file: bool = True  # False if the user has no file of this name: an example, a data frame
 
     @property
     def n_rows(self) -> int:

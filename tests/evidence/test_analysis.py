@@ -9,7 +9,7 @@ import pytest
 from evidence_cases import analysed, frame_of, groups, with_gaps
 
 from mixscope.engine import analysis as steps
-from mixscope.engine.analysis.reproduce import command_line, command_words, python_lines
+from mixscope.engine.analysis.reproduce import command_line, command_words, first_step, python_lines
 from mixscope.engine.analysis.rows import predict
 from mixscope.engine.analysis.summary import summary
 from mixscope.engine.analysis.words import MEASUREMENT_GAP, POPULATION_GAP, write_up
@@ -17,7 +17,16 @@ from mixscope.engine.errors import InputError
 from mixscope.engine.evidence.stability import ResamplingSettings
 from mixscope.engine.mixture.model import Candidate
 from mixscope.engine.mixture.settings import SearchSettings
-from mixscope.engine.tables import Selection, read_table, table_from_frame
+from mixscope.engine.tables import (
+    Selection,
+    load_table,
+    read_table,
+    save_table,
+    table_from_frame,
+    table_from_text,
+    write_rows,
+)
+from mixscope.engine.tables.examples import EXAMPLES, load_example
 
 
 def survey():
@@ -260,3 +269,23 @@ def test_a_summary_needs_no_heavy_library():
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
         == "[]\n"
     )
+
+
+@pytest.mark.parametrize("name", ["penguins", "skewed"])
+def test_the_lines_for_a_table_without_a_file_run_on_its_downloaded_rows(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_table(load_example(name), tmp_path)
+    settings = SearchSettings((1, 2), ("EEE",))
+    made = steps.run_search(steps.new_analysis(load_table(tmp_path), EXAMPLES[name].selection, settings))
+    view, names = made.view(), {}
+    file = command_words(view)[2]
+    assert f"save them as {file}" in first_step(view)
+    write_rows(made.table, made.matrix, view.rows.columns_out(), tmp_path / file)
+    exec(python_lines(view), names)
+    assert summary(names["analysis"])["candidates"] == summary(made)["candidates"]
+
+
+def test_the_lines_for_pasted_text_say_what_to_save():
+    table = table_from_text(survey().to_csv(sep="\t", index=False))
+    view = steps.run_search(steps.new_analysis(table, None, SearchSettings((1,)))).view()
+    assert f"pasted as {command_words(view)[2]}" in first_step(view)

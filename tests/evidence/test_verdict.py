@@ -7,7 +7,8 @@ from evidence_cases import analysed, fitted, groups
 from mixscope.engine import analysis as steps
 from mixscope.engine.analysis.words import write_up
 from mixscope.engine.evidence.fitted import Fitted
-from mixscope.engine.evidence.verdict import Case, judge
+from mixscope.engine.evidence.reasons import Case
+from mixscope.engine.evidence.verdict import judge
 from mixscope.engine.mixture.model import Candidate
 from mixscope.engine.mixture.results import Comparison
 from mixscope.engine.tables import Selection
@@ -173,3 +174,20 @@ def test_limitations_follow_the_data():
         assert phrase not in plain
         assert phrase in " ".join(write_up(awkward.view()).limitations)
     assert f"({np.sum(X[:, 0] <= 0)} cells)" in write_up(awkward.view()).methods
+
+
+def test_fitting_only_one_component_is_no_evidence_of_one_group():
+    view = analysed(groups()[0], k_values=(1,)).view()
+    assert view.verdict.title == "Only one component was fitted"
+    for text in (view.verdict.text, write_up(view).results):
+        assert "does not show that there is one group" in text
+        assert "do not call for dividing" not in text
+        assert "no evidence" not in text
+
+
+def test_the_verdict_says_when_the_noise_holds_many_rows():
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.normal(size=(200, 2)), rng.uniform(-15, 15, (200, 2))])
+    view = analysed(X, k_values=(1, 2), families=("EII",), noise=True).view()
+    assert view.verdict.level == "one-group"
+    assert f"the noise component holds {view.uncertainty.sizes[-1]} rows" in view.verdict.text

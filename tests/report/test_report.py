@@ -19,6 +19,7 @@ from figure_cases import (
 )
 
 from mixscope.components.report.render import render_report
+from mixscope.components.terminal import outputs
 from mixscope.engine import analysis as steps
 from mixscope.engine.analysis.reproduce import command_line, python_lines
 from mixscope.engine.analysis.words import write_up
@@ -162,3 +163,18 @@ def test_a_summary_only_report_holds_no_row_in_its_text_figures_or_downloads(cas
 
 def test_a_summary_only_analysis_cannot_give_a_full_report():
     assert "person-" not in render_report(three_groups().as_summary_only(), summary_only=False)
+
+
+def test_a_test_of_k_that_could_not_be_run_is_said_in_words():
+    analysis = steps.run_k_test(analysed(groups((2, 1))[0], k_values=(1,)), draws=3)
+    report = Report(analysis)
+    assert "could not be run" in report.sections["candidates"]
+    assert "k-test" not in report.values("data-name")
+
+
+def test_a_bundle_too_large_to_write_does_not_cost_the_report(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("mixscope.engine.store.bundle.MAX_BYTES", 100)
+    (tmp_path / outputs.BUNDLE).write_text("from an earlier run")
+    outputs.write_results(one_group(), tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == set(outputs.RESULTS) - {outputs.BUNDLE}
+    assert "was not written" in capsys.readouterr().err
