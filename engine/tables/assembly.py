@@ -228,4 +228,9 @@ def _number_notes(
         notes.append("The comma was read as a separator. If it is a decimal mark, set the separator to none.")
     if units := [f"{quoted(column.name)} ({parsed.unit})" for column, parsed in numeric if parsed.unit]:
         notes.append(f"Numbers were read as written, without their unit, in {listed(units)}.")
+    if mixed := [column.name for column, parsed in numeric if parsed.partly_percent]:
+        notes.append(
+            f"Only some cells of {named(mixed)} have a % sign, and 45% was read as 45, not 0.45. "
+            "If the others are fractions, put them all on one scale in the file."
+        )
     return notes

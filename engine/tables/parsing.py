@@ -84,6 +84,7 @@ class Parsed:
     present: Bools  # neither empty nor a spelling of missing
     ambiguous: str | None = None  # a cell such as 1,234 that its own column does not settle
     unit: str = ""  # written in the cells, as in 45%
+    partly_percent: bool = False  # 45% beside 0.45: the cells may be on two scales
 
     @cached_property
     def is_number(self) -> Bools:
@@ -130,7 +131,7 @@ def _parse_mixed(cells: Cells, style: NumberStyle) -> Parsed:
     empty = lengths(cells) == 0
     present = ~empty & ~_is_missing(cells, style.missing_codes)
     filled = keep(cells, present)
-    numbers, ambiguous, unit = _plain_numbers(filled, style), None, ""
+    numbers, ambiguous, unit, partly_percent = _plain_numbers(filled, style), None, "", False
     if numbers is None:
         sample = sample_of(filled, _SAMPLE)
         unit = _written_unit(sample)
@@ -142,7 +143,10 @@ def _parse_mixed(cells: Cells, style: NumberStyle) -> Parsed:
         numbers, ambiguous = _any_numbers(_without(keep(cells, present), unit), style)
         signs = set(re.findall(f"{_CURRENCY}|%", "".join(sample.to_pylist())))
         unit = unit or " ".join(sorted(signs))
-    return Parsed(_spread(numbers, present), empty, present, ambiguous, unit)
+        # Zero is the same on either scale.
+        percent = matches(keep(cells, present), "%")[np.abs(numbers) > 0]
+        partly_percent = bool(percent.any() and not percent.all())
+    return Parsed(_spread(numbers, present), empty, present, ambiguous, unit, partly_percent)
 
 
 def _spread(numbers: Floats, rows: Bools) -> Floats:

@@ -428,3 +428,9 @@ def test_a_column_passed_over_for_its_detection_limits_is_named(tmp_path):
     assert "“lead” is not ticked because it mixes numbers with other text, in 10 cells." in [
         finding["message"] for finding in findings
     ]
+
+
+@pytest.mark.parametrize(("last", "noted"), [("0.45", True), ("45%", False), ("0", False), ("NA", False)])
+def test_percentages_beside_bare_numbers_are_pointed_out(tmp_path, last, noted):
+    table = read(tmp_path, ["mass,share", "1.5,12%", "2.5,30%", "0.5,7%", f"3.5,{last}"])
+    assert any("Only some cells of “share”" in note for note in table.notes) == noted
