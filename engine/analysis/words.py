@@ -80,7 +80,9 @@ def notices(view: View) -> tuple[Notice, ...]:
     if tied := analysis.heavily_tied_columns:
         collapsed = any(analysis.matrix.columns[j] in tied for j in analysis.comparison.tied_columns)
         outcome = (
-            "Starts that collapsed onto them were discarded." if collapsed else "Clusters may follow them."
+            "Starts that collapsed onto them were discarded. Clusters may still follow them."
+            if collapsed
+            else "Clusters may follow them."
         )
         found.append(Notice("ties", f"There are many tied values in {named(tied)}. {outcome}"))
     if rows := analysis.comparison.sample_rows:
