@@ -38,10 +38,10 @@ button { font: inherit; padding: .5rem 1.2rem; margin-right: 1rem; border: 0; bo
 
 
 def create_server(settings: ServerSettings) -> Flask:
-    """The whole app, with its jobs running. `workspace_of(app).close()` stops them and frees the folder."""
+    """The whole app. `workspace_of(app)` starts its jobs, and its `close()` frees the folder."""
     from ..dashboard import create_dashboard
 
-    workspace = Workspace(settings)
+    workspace = Workspace(settings, paused=True)
     try:
         app = _create_flask(workspace)
         create_dashboard(app, workspace, settings.path_prefix)

@@ -54,6 +54,9 @@ def serve(settings: ServerSettings) -> None:
             threading.Thread(target=webbrowser.open, args=[server.owner_url], daemon=True).start()
         while True:
             threading.Event().wait(1)  # an endless wait cannot be interrupted on Windows
+    # All is saved. An ordinary exit would free LLVM's memory under the thread that compiles, and abort.
+    if workspace_of(server.app).compiling():
+        os._exit(0)
 
 
 @contextmanager
@@ -66,6 +69,7 @@ def running_server(settings: ServerSettings) -> Iterator[RunningServer]:
         opened.callback(workspace.close)
         listener = opened.enter_context(_listen(settings))
         opened.enter_context(_answering(app, listener, settings))
+        workspace.start_jobs()  # last, so that a start which fails leaves no thread compiling
         port = listener.getsockname()[1]
         url = access = owner = settings.local_url(port)
         if settings.is_shared:

@@ -7,10 +7,9 @@ from ...engine.errors import InputError
 from ...engine.store.store import Store
 from ...engine.store.uploads import Upload
 from ...engine.tables import ReadOptions, Table
+from ...engine.tables.reading import PASTED_NAME
 from .rights import Rights
 from .visitors import Visitors
-
-PASTED_NAME = "pasted.tsv"
 
 
 class Uploading:

@@ -59,7 +59,8 @@ class Entry:
 
 
 class Workspace:
-    def __init__(self, settings: ServerSettings) -> None:
+    def __init__(self, settings: ServerSettings, paused: bool = False) -> None:
+        """If `paused`, nothing is compiled or fitted until `start_jobs`."""
         self.settings, limits = settings, settings.limits
         each_gb = limits.visitor_disk_gb if settings.is_shared else float("inf")
         each_jobs = limits.visitor_waiting_jobs if settings.is_shared else limits.waiting_jobs
@@ -78,7 +79,15 @@ class Workspace:
         self.data_dir, self.scratch = self._store.home.path, self._store.home.scratch
         self._live_fits = threading.Semaphore(limits.live_fits)
         self.foreground = self._jobs.foreground
+        if not paused:
+            self.start_jobs()
+
+    def start_jobs(self) -> None:
         self._jobs.start()
+
+    def compiling(self) -> bool:
+        """Whether the fitting code is still being compiled or loaded, on its own thread."""
+        return not self._jobs.kernels_ready.is_set()
 
     def close(self) -> None:
         self._jobs.close()
