@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 import threading
 import time
 import uuid
@@ -74,7 +75,8 @@ class DaskRunner:
             import distributed
         except ImportError:
             raise InputError(
-                "A cluster needs Dask. In Mixscope's folder, run: pip install '.[cluster]'"
+                f"A cluster needs Dask. In Mixscope's folder, run: {sys.executable} -m pip install "
+                '".[cluster]"'
             ) from None
         self.stop = stop or Stop()
         self.address, self._priority = address, priority
@@ -113,7 +115,8 @@ class DaskRunner:
         brief: bool = False,
     ) -> Iterator[Result]:
         self.stop.check()
-        size = max(1, math.ceil(len(tasks) / (BATCHES_PER_THREAD * self.workers)))
+        # Handing over a brief task takes longer than running it.
+        size = max(1, math.ceil(len(tasks) / ((1 if brief else BATCHES_PER_THREAD) * self.workers)))
         waiting = deque(Parcel(list(tasks[start : start + size])) for start in range(0, len(tasks), size))
         for _ in range(RESENDS + 1):
             try:
@@ -146,8 +149,8 @@ class DaskRunner:
         finally:
             # Also on Ctrl-C, which ends the caller without setting `stop`.
             if futures and self._client.status == "running":
+                self._client.cancel(list(futures))  # first, so that none takes a stopped one's place
                 self._dask.Event(self._cancel_name, client=self._client).set()
-                self._client.cancel(list(futures))
                 self._cancel_name = f"mixscope-cancel-{uuid.uuid4().hex}"
 
     def _send(self, shared: object) -> Any:

@@ -41,11 +41,17 @@ class Cluster:
 
     def workers(self, count):
         """Have this many running."""
-        for _ in range(count + 1 - sum(process.poll() is None for process in self.processes)):
+        for surplus in self._running_workers()[count:]:
+            kill(surplus)
+        wait_until(lambda: len(self.client.nthreads()) == len(self._running_workers()))
+        for _ in range(count - len(self._running_workers())):
             self._start(
                 "worker", self.address, "--nthreads=1", "--no-nanny", f"--local-directory={self.folder}"
             )
         wait_until(lambda: len(self.client.nthreads()) == count)
+        return self._running_workers()
+
+    def _running_workers(self):
         return [process for process in self.processes[1:] if process.poll() is None]
 
     def tasks_run(self):
@@ -83,6 +89,13 @@ def test_results_come_in_order_from_both_workers_with_usable_arrays(cluster, run
     assert list(runner.map(cluster_cases.describe, np.ones(1), [])) == []
 
 
+def test_brief_tasks_go_to_each_worker_in_one_batch(cluster, runner):
+    before = cluster.tasks_run()
+    results = runner.map(cluster_cases.describe, np.ones(1), range(100), brief=True)
+    assert [result[0] for result in results] == list(range(100))
+    assert cluster.tasks_run() == before + 2
+
+
 def test_a_refusal_on_a_worker_reaches_the_user_as_it_is(runner):
     with pytest.raises(InputError, match="Choose a smaller K"):
         list(runner.map(cluster_cases.refuse, InputError("Choose a smaller K."), [1]))
@@ -90,7 +103,7 @@ def test_a_refusal_on_a_worker_reaches_the_user_as_it_is(runner):
 
 def test_the_search_refits_and_draws_equal_the_local_ones(cluster, runner):
     def everything(runner):
-        searched = run_search(unfitted(search=SearchSettings((1, 2, 3))), runner)
+        searched = run_search(unfitted(search=SearchSettings((1, 2, 3, 4, 5))), runner)
         return run_k_test(run_stability(searched, runner=runner), draws=9, runner=runner)
 
     before = cluster.tasks_run()
@@ -143,11 +156,12 @@ def test_the_data_is_sent_again_when_every_worker_that_held_it_has_died(cluster)
         assert list(runner.map(cluster_cases.describe, shared, [5])) == [(5, successor.pid, True, 3.0)]
 
 
-def test_losing_the_workers_or_the_scheduler_gives_a_clear_error(cluster, monkeypatch, tmp_path):
-    monkeypatch.setattr(cluster_module, "WORKER_WAIT_SECONDS", 0.5)
-    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 2)
+def test_losing_the_workers_or_the_scheduler_gives_a_clear_error(monkeypatch, tmp_path, request):
+    cluster = Cluster(tmp_path)
+    request.addfinalizer(cluster.close)
     [worker] = cluster.workers(1)
     with DaskRunner(cluster.address) as runner:
+        monkeypatch.setattr(cluster_module, "WORKER_WAIT_SECONDS", 0.5)
         kill(worker)
         with pytest.raises(InputError, match="has no workers"):
             list(runner.map(cluster_cases.describe, np.ones(3), [0]))

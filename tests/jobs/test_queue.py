@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
 import pytest
-from saved_cases import PATIENCE_SECONDS, assert_same, finished, unfitted, wait_until
+from saved_cases import PATIENCE_SECONDS, assert_same, finished, unfitted
 
 from mixscope.engine.analysis import choose, name_clusters, run_search, run_stability
 from mixscope.engine.errors import InputError
@@ -209,10 +209,16 @@ def test_a_full_disk_fails_the_job_and_it_can_be_run_again(store, start_jobs, ga
     assert states(jobs, saved)[-1] == ("stability", "done")
 
 
-def test_cancel_stops_a_real_search_in_mid_run(store, start_jobs):
-    jobs = start_jobs()
+def test_cancel_stops_a_real_search_in_mid_run(store, start_jobs, monkeypatch):
+    jobs, fractions = start_jobs(), []
+
+    def cancel_once_under_way(job, progress):
+        fractions.append(progress.fraction)
+        if progress.fraction > 0:
+            jobs.cancel(job.analysis)
+
+    monkeypatch.setattr(Job, "report", cancel_once_under_way)
     saved = submitted(store, jobs, unfitted(2000, search=SearchSettings(tuple(range(1, 16)))))
-    wait_until(lambda: jobs.status(saved)[0].fraction > 0)
-    jobs.cancel(saved)
     assert states(jobs, saved) == [("search", "cancelled")]
+    assert 0 < max(fractions) < 1
     assert not store.record(saved).searched
