@@ -57,7 +57,7 @@ def criterion_chart(
         data += [_ring(fit, text, colour, sign * fit.score(criterion)) for fit, text, colour in marked]
         lowest = best.score(criterion)
         full = ranked[-1].score(criterion) - lowest
-        span = max(min(_contenders_span(ranked, shown, criterion), full) if zoom else full, 1)
+        span = max(min(_contenders_span(comparison, shown, criterion), full) if zoom else full, 1)
         frame["yaxis"]["range"] = sorted([sign * (lowest - 0.15 * span), sign * (lowest + 1.04 * span)])
         frame["annotations"] = [
             _callout(fit, text, colour, sign * fit.score(criterion), 30 * sign * side, ks, look)
@@ -84,18 +84,11 @@ def clicked_candidate(click: Json | None) -> Candidate | None:
     return None
 
 
-def best_of_each_k(ranked: Sequence[Fit]) -> list[Fit]:
-    """The first fit of each K, in the order given."""
-    leaders: dict[int, Fit] = {}
-    for fit in ranked:
-        leaders.setdefault(fit.candidate.k, fit)
-    return list(leaders.values())
-
-
-def _contenders_span(ranked: Sequence[Fit], shown: Fit, criterion: Criterion) -> float:
+def _contenders_span(comparison: Comparison, shown: Fit, criterion: Criterion) -> float:
     """A frame that holds the five best models, the best of three values of K and the one shown, with room."""
+    ranked = comparison.ranked(criterion)
     lowest = ranked[0].score(criterion)
-    contenders = [*ranked[:5], *best_of_each_k(ranked)[:3]]
+    contenders = [*ranked[:5], *comparison.leaders(criterion)[:3]]
     span = max(6 * (max(fit.score(criterion) for fit in contenders) - lowest), 100)
     families = {fit.candidate.family: fit.score(criterion) - lowest for fit in reversed(ranked)}
     # Half of the families too, if they are near enough for a gap of 6 to stay visible.
