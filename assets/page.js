@@ -70,6 +70,13 @@ window.dash_clientside.mixscope = {
     if (cell) window.dash_clientside.mixscope.setOption("candidate", cell.rowId);
   },
 
+  keepDraft(form, selection, ...values) {
+    if (!form) return;
+    const { address, names } = form;
+    const settings = Object.fromEntries(names.map((name, index) => [name, values[index] ?? null]));
+    window.dash_clientside.set_props("draft", { data: { address, selection, settings } });
+  },
+
   chooseFamilies(ticked, _all, _none, every) {
     const pressed = window.dash_clientside.callback_context.triggered_id;
     const chosen = { "families-all": every, "families-none": [] }[pressed] || ticked;
@@ -107,6 +114,27 @@ document.addEventListener("click", ({ target }) => {
   button.toggleAttribute("data-copied", document.execCommand("copy"));
   setTimeout(() => button.removeAttribute("data-copied"), 2000);
 });
+
+// Dash reads a button's States at once, even while the server is still working them out, as it is just after
+// "Untick all" or "Read again". So the press waits for that answer.
+(() => {
+  const UNSETTLED = "#column-rows[data-dash-is-loading=true], #read-again:disabled";
+  const pause = () => new Promise((resume) => setTimeout(resume, 40));
+  async function hold(event) {
+    const button = event.target.closest("[data-patient]");
+    if (!button || button.dataset.press === "released") return;
+    event.stopPropagation();
+    if (button.dataset.press === "held") return;
+    button.dataset.press = "held";
+    await pause(); // a list or a box hands over its value on a timer
+    do await pause();
+    while (document.querySelector(UNSETTLED));
+    button.dataset.press = "released";
+    button.click();
+    delete button.dataset.press;
+  }
+  document.addEventListener("click", hold, true);
+})();
 
 // A dialog belongs to the page that opened it.
 window.addEventListener("popstate", () => window.dash_clientside.set_props("dialog", { opened: false }));

@@ -53,12 +53,13 @@ def create_dashboard(flask_app: Flask, workspace: Workspace, path_prefix: str = 
         Input(shell.URL, "search"),
         Input(shell.RELOAD, "data"),
         State(shell.SCHEME, "data"),
+        State(shell.DRAFT, "data"),
     )
-    def route(pathname: str, search: str | None, _reload: Any, scheme: str | None) -> Any:
+    def route(pathname: str, search: str | None, _reload: Any, scheme: str | None, draft: Any) -> Any:
         path = f"{pathname}/".removeprefix(path_prefix).strip("/")
         query = dict(parse_qsl((search or "").lstrip("?")))
         try:
-            return html.Div(_page(workspace, path, query, scheme == "dark"), key=path)
+            return html.Div(_page(workspace, path, query, scheme == "dark", draft), key=path)
         except Exception as error:
             back = link_button("Go to the first page", path_prefix, "back")
             return stack(
@@ -68,12 +69,12 @@ def create_dashboard(flask_app: Flask, workspace: Workspace, path_prefix: str = 
     return app
 
 
-def _page(workspace: Workspace, path: str, query: dict[str, str], dark: bool) -> Any:
+def _page(workspace: Workspace, path: str, query: dict[str, str], dark: bool, draft: Any) -> Any:
     match path.split("/"):
         case [""]:
             return home.layout(workspace)
         case ["table", upload_id]:
-            return setup.layout(workspace, upload_id, query)
+            return setup.layout(workspace, upload_id, query, draft)
         case ["analysis", ref]:
             return results.layout(open_scene(workspace, {"ref": ref, "query": query, "dark": dark}))
         case ["learn", *_]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, State
+from dash import Dash, State
 
 from ...engine.evidence.projection import model_projection
 from ...engine.mixture.families import FAMILIES, MULTIVARIATE
@@ -21,7 +21,7 @@ from ..figures.points import Points
 from ..figures.scatter import scatter_chart
 from ..figures.theme import GREY, Group, Look, label_groups
 from ..panels import shell
-from ..panels.widgets import button
+from ..panels.widgets import PATIENT, button
 from ..server.workspace import Workspace
 from .controls import Choice, Number, Slider
 from .drawing import first_plane
@@ -114,12 +114,14 @@ def read_design(request: Any) -> Design:
 
 
 def layout(query: Mapping[str, str]) -> Any:
-    return part_card(PART, query, button("Open as an analysis", OPEN, "arrow", primary=True))
+    return part_card(PART, query, button("Open as an analysis", OPEN, "arrow", primary=True, **PATIENT))
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @app.callback(Input(OPEN, "n_clicks"), State(PART.id("request"), "data"), prevent_initial_call=True)
-    def open_analysis(clicks: int | None, request: Any) -> None:
-        if clicks:
-            ref = workspace.start_table(*simulated_input(read_design(request)))
-            shell.go(f"{workspace.settings.path_prefix}analysis/{ref}")
+    # The controls themselves: the part's request lags behind them while a drawing is under way.
+    @shell.on_click(
+        app, OPEN, {control.name: State(PART.id(control.name), "value") for control in PART.controls}
+    )
+    def open_analysis(values: dict[str, Any]) -> None:
+        ref = workspace.start_table(*simulated_input(read_design(values)))
+        shell.go(f"{workspace.settings.path_prefix}analysis/{ref}")

@@ -18,7 +18,7 @@ from ..figures.tables.candidates import candidates_sheet
 from ..server.workspace import Workspace
 from . import options, progress, shell
 from .charts import chart_card, figure
-from .fields import number_box, whole_number
+from .fields import kept, number_box, whole_number
 from .scene import HERE, Scene, candidate_key, open_scene
 from .sheets import sheet_figure
 from .widgets import button, card, columns, controls, message, stack, table
@@ -50,7 +50,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     def test_k(here: dict[str, Any], draws: Any) -> None:
         candidate = open_scene(workspace, here).view.candidate
         workspace.test_k(here["ref"], candidate, whole_number(draws, "The number of draws"))
-        shell.redraw()
+        shell.redraw(keep_dialog=True)
 
 
 def _side_by_side(scene: Scene) -> list[Component]:
@@ -89,7 +89,9 @@ def _test_for_k(scene: Scene) -> Component:
     test, k = scene.view.k_test, scene.view.candidate.k
     form = None
     if progress.can_start(scene, "k-test"):
-        draws = number_box("draws", "Simulated tables", test.draws if test else DEFAULT_DRAWS, w=150)
+        draws = number_box(
+            "draws", "Simulated tables", test.draws if test else DEFAULT_DRAWS, w=150, **kept(scene.ref)
+        )
         form = controls(draws, button("Test again" if test else "Run the test", "test-k", primary=not test))
     outcome = [message(k_test_sentence(test))] if test else []
     if test and test.usable:

@@ -80,7 +80,8 @@ def table(scene: Scene, shown: Candidate | None) -> Component:
     )
     failed = sum(not fit.ok for fit in analysis.comparison.fits)
     lead = (
-        f"{counted(len(sheet), 'candidate')}. " + "Click one, here or in the chart, to see it in every view."
+        f"{counted(len(sheet), 'candidate')}. " + "Click one, here or in the chart, to see it in every view. "
+        "Starts and convergence are at the far right."
     )
     if failed:
         lead += f" Listed last, with the reason: {failed:,} without a sound fit."
@@ -99,7 +100,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @shell.on_click(app, "extend", HERE)
     def extend(here: dict[str, Any]) -> None:
         workspace.extend(here["ref"], next_k_values(open_scene(workspace, here).analysis)[-1])
-        shell.redraw()
+        shell.redraw(keep_dialog=True)
 
 
 def _notices(scene: Scene) -> list[Component]:

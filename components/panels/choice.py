@@ -11,7 +11,7 @@ from ...engine.errors import InputError
 from ..server.workspace import Workspace
 from . import options, shell
 from .scene import HERE, Scene, candidate_key, open_scene
-from .widgets import button, labelled, message
+from .widgets import READ_ON_PRESS, button, labelled, message
 
 CRITERIA = {
     "bic": "BIC: the best balance of fit and simplicity",
@@ -64,9 +64,15 @@ def register(app: Dash, workspace: Workspace) -> None:
                 data=labelled(models),
                 value=candidate_key(retained) if retained else LOWEST,
                 allowDeselect=False,
+                **READ_ON_PRESS,
             ),
             dmc.Textarea(
-                id="choice-reason", label="Why", value=analysis.choice.reason, autosize=True, minRows=3
+                id="choice-reason",
+                label="Why",
+                value=analysis.choice.reason,
+                autosize=True,
+                minRows=3,
+                **READ_ON_PRESS,
             ),
             shell.dialog_buttons(button("Save", "choice-save", primary=True)),
         )

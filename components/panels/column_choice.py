@@ -209,7 +209,7 @@ def _summary(selection: Selection, check: TableCheck) -> str:
 
 
 def _findings(check: TableCheck) -> Component | None:
-    ordered = sorted(check.findings, key=lambda finding: finding.kind in MILD_FINDINGS)
+    ordered = sorted(check.findings, key=lambda f: (f.kind in MILD_FINDINGS, f.kind == "not-ticked"))
     shown = [message(f.message, "info" if f.kind in MILD_FINDINGS else "warning") for f in ordered]
     if rest := shown[FINDINGS_SHOWN:]:
         shown[FINDINGS_SHOWN:] = [folded(counted(len(rest), "more finding"), *rest)]

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 
 from ...engine.errors import InputError
 from ...engine.evidence.stability import ResamplingSettings
-from .widgets import labelled
+from .widgets import READ_ON_PRESS, labelled
 
 METHODS = {"bootstrap": "Bootstrap", "subsample": "Subsample"}
 
@@ -28,7 +28,14 @@ def whole_number(value: Any, name: str, optional: bool = False) -> int | None:
 def number_box(id: str, label: str, value: int | None, **props: Any) -> Any:
     """A box for a whole number. It clamps nothing: the server names the limit that a value passes."""
     shown = "" if value is None else value
-    return dmc.NumberInput(id=id, label=label, value=shown, allowDecimal=False, allowNegative=False, **props)
+    return dmc.NumberInput(
+        id=id, label=label, value=shown, allowDecimal=False, allowNegative=False, **READ_ON_PRESS, **props
+    )
+
+
+def kept(ref: str) -> dict[str, Any]:
+    """The properties that keep a box's value when a job ends and its analysis is drawn again."""
+    return {"persistence": ref, "persistence_type": "memory"}
 
 
 def resampling_boxes(settings: ResamplingSettings, **props: Any) -> list[Any]:
@@ -38,6 +45,7 @@ def resampling_boxes(settings: ResamplingSettings, **props: Any) -> list[Any]:
         data=labelled(METHODS),
         value=settings.method,
         allowDeselect=False,
+        **READ_ON_PRESS,
         **props,
     )
     return [number_box("refits", "Stability refits", settings.refits, **props), method]

@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 
 from ..server.workspace import Workspace
 from . import dropzone, gallery, library, shell
-from .widgets import button, message, note, stack
+from .widgets import READ_ON_PRESS, button, message, note, stack
 
 QUESTIONS = (
     ("Which model fits best?", "14 families of Gaussian mixture, compared by BIC."),
@@ -48,6 +48,7 @@ def register(app: Dash) -> None:
             minRows=8,
             maxRows=14,
             **shell.FIRST_FOCUS,
+            **READ_ON_PRESS,
         )
         shell.open_dialog(
             "Paste a table", box, shell.dialog_buttons(button("Read it", "paste-read", primary=True))

@@ -11,7 +11,7 @@ from ..figures.theme import cluster_colour, cluster_groups
 from ..server.workspace import Workspace
 from . import options, shell
 from .scene import HERE, Scene, open_scene
-from .widgets import aria_label, button, icon, note, swatch
+from .widgets import READ_ON_PRESS, aria_label, button, icon, note, swatch
 
 BY_CLUSTER = "-"
 
@@ -52,6 +52,7 @@ def register(app: Dash, workspace: Workspace) -> None:
                 description=view.traits[index] or None,
                 leftSection=swatch(cluster_colour(index)),
                 value=name,
+                **READ_ON_PRESS,
                 **(shell.FIRST_FOCUS if index == 0 else {}),
             )
             for index, name in enumerate(given)

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from ...engine.wording import counted
 from ..server.workspace import Entry, Workspace
 from . import shell
-from .widgets import aria_label, button, card, copyable, icon, message, note
+from .widgets import READ_ON_PRESS, aria_label, button, card, copyable, icon, message, note
 
 STATES = {"running": "Running", "stopped": "Stopped", "failed": "Failed"}
 ACTIONS = {"rename": ("Rename", "edit"), "duplicate": ("Duplicate", "copy"), "delete": ("Delete", "trash")}
@@ -45,7 +45,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         shell.open_dialog(
             "Rename",
             dcc.Store(id="managed", data=access.ref),
-            dmc.TextInput(id="new-name", label="Name", value=access.name, **shell.FIRST_FOCUS),
+            dmc.TextInput(
+                id="new-name", label="Name", value=access.name, **shell.FIRST_FOCUS, **READ_ON_PRESS
+            ),
             shell.dialog_buttons(button("Save", "rename-save", primary=True)),
         )
 
@@ -64,7 +66,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @shell.on_click(app, {"manage": "duplicate", "ref": ALL})
     def duplicate() -> None:
         workspace.copy(ctx.triggered_id["ref"])
-        shell.redraw()
+        shell.redraw(keep_dialog=True)
 
     @shell.on_click(app, {"manage": "delete", "ref": ALL}, rests=False)
     def ask_before_deleting() -> None:

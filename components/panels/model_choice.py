@@ -12,7 +12,7 @@ from ...engine.evidence.stability import ResamplingSettings
 from ...engine.mixture.families import FAMILIES, MULTIVARIATE
 from ...engine.mixture.settings import MAX_K, SearchSettings
 from .fields import number_box, read_resampling, resampling_boxes, whole_number
-from .widgets import button, card, folded, note
+from .widgets import PATIENT, button, card, folded, note
 
 STATES = MappingProxyType(
     {
@@ -77,7 +77,10 @@ def layout(search: SearchSettings, resampling: ResamplingSettings, missing: str)
         families,
         advanced,
         html.Div(
-            [html.Div(id="fit-problem"), button("Fit", "fit", primary=True, size="md", fullWidth=True)],
+            [
+                html.Div(id="fit-problem"),
+                button("Fit", "fit", primary=True, size="md", fullWidth=True, **PATIENT),
+            ],
             className="fit",
         ),
         className="model-choice",

@@ -1,5 +1,6 @@
 """The table as it was read, and the options that read it differently."""
 
+import re
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -12,7 +13,7 @@ from ...engine.tables.table import ReadOptions, Table
 from ..server.workspace import Workspace
 from . import grid
 from .fields import whole_number
-from .widgets import bullets, button, card, controls, folded, labelled, message, note
+from .widgets import READ_ON_PRESS, bullets, button, card, controls, folded, labelled, message, note
 
 UPLOAD = "upload-id"  # a dcc.Store on the page
 MOST_COLUMNS = 250
@@ -72,11 +73,13 @@ def read_options(
     separator: str | None,
     decimal: str | None,
     encoding: str,
-    codes: list[str],
+    codes: str | None,
 ) -> ReadOptions:
     """From the values of `OPTION_STATES`."""
     header_row = whole_number(header, "The header row", optional=True)
-    return ReadOptions(sheet or None, header_row, separator, decimal, encoding or None, tuple(codes or ()))
+    # A comma with no space after it may be a decimal mark.
+    missing = tuple(filter(None, map(str.strip, re.split(r";|,\s", codes or ""))))
+    return ReadOptions(sheet or None, header_row, separator, decimal, encoding or None, missing)
 
 
 def _block(table: Table, block: slice) -> dict[str, Any]:
@@ -92,7 +95,14 @@ def _options(upload: Upload) -> Component:
 
     def field(name: str, label: str, value: Any, worked_out: Any) -> dict[str, Any]:
         placeholder = "Automatic" if worked_out is None else f"Auto: {worked_out}"
-        return {"id": f"read-{name}", "label": label, "value": value, "placeholder": placeholder, "w": 165}
+        return {
+            "id": f"read-{name}",
+            "label": label,
+            "value": value,
+            "placeholder": placeholder,
+            "w": 165,
+            **READ_ON_PRESS,
+        }
 
     def choice(name: str, label: str, names: dict[str, str]) -> Any:
         worked_out = names.get(getattr(found, name), getattr(found, name))
@@ -110,12 +120,12 @@ def _options(upload: Upload) -> Component:
         dmc.Autocomplete(
             data=ENCODINGS, **field("encoding", "Encoding", given.encoding or "", found.encoding)
         ),
-        dmc.TagsInput(
+        dmc.TextInput(
             id="read-missing",
             label="More codes for missing",
-            placeholder="Such as -99",
-            value=list(given.missing_codes),
-            splitChars=[";"],
+            placeholder="Such as -99; 999",
+            value="; ".join(given.missing_codes),
+            **READ_ON_PRESS,
             w=346,
         ),
         button("Read again", "read-again", "restart"),

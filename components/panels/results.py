@@ -1,6 +1,7 @@
 """An analysis' page: its heading, its tabs and the one view that is open."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -9,6 +10,7 @@ from dash import ALL, Dash, html, set_props
 from dash.development.base_component import Component
 
 from ...engine.analysis.words import k_range
+from ...engine.tables.selection import Selection
 from ...engine.wording import counted
 from ..server.workspace import Workspace
 from . import (
@@ -102,7 +104,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @shell.on_click(app, "resume", HERE)
     def resume(here: dict[str, Any]) -> None:
         workspace.resume(here["ref"])
-        shell.redraw()
+        shell.redraw(keep_dialog=True)
 
 
 def _show_news(scene: Scene, searched: bool) -> None:
@@ -126,12 +128,20 @@ def _facts(scene: Scene) -> Component:
     left_out = analysis.table.n_data_rows - analysis.n
     facts = [
         f"{counted(analysis.n, 'row')} × {counted(analysis.p, 'column')}",
+        _transforms(analysis.selection, analysis.matrix.columns),
         f"K = {k_range(analysis.settings.k_values)}",
         "prior" if analysis.settings.prior else "",
         "noise component" if analysis.settings.noise else "",
         f"{counted(left_out, 'row')} left out" if left_out > 0 else "",
     ]
     return html.Span(" · ".join(filter(None, facts)))
+
+
+def _transforms(selection: Selection, fitted: Sequence[str]) -> str:
+    kinds = Counter(selection.transforms.get(name, "none") for name in fitted)
+    return ", ".join(
+        f"{kind.replace('+', ' and ')} on {count}" for kind, count in kinds.items() if kind != "none"
+    )
 
 
 def _heading(scene: Scene, ready: bool) -> Component:

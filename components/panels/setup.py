@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from dash import Dash, State, dcc, html, set_props
+from dash import ClientsideFunction, Dash, Input, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from ...engine.errors import InputError
@@ -18,8 +18,11 @@ from . import column_choice, model_choice, preview, shell
 from .widgets import columns, heading, link_button, message, stack
 
 
-def layout(workspace: Workspace, upload_id: str, query: dict[str, str]) -> Component:
-    """The query may name an `example`, or an analysis to start `from`, whose settings are then shown."""
+def layout(workspace: Workspace, upload_id: str, query: dict[str, str], draft: Any = None) -> Component:
+    """The query may name an `example`, or an analysis to start `from`, whose settings are then shown.
+
+    A `draft` that was made at this same address comes before either.
+    """
     upload = workspace.uploads.get(upload_id)
     selection, search, resampling = None, SearchSettings(), ResamplingSettings()
     if query.get("example") in EXAMPLES:
@@ -28,9 +31,16 @@ def layout(workspace: Workspace, upload_id: str, query: dict[str, str]) -> Compo
         with suppress(InputError):  # it may have been deleted since
             earlier = workspace.analysis(query["from"])
             selection, search, resampling = earlier.selection, earlier.settings, earlier.resampling
+    address = [upload.id, query.get("example"), query.get("from")]
+    if draft and draft["address"] == address:
+        if draft["selection"]:
+            selection = column_choice.stored_selection(draft["selection"])
+        with suppress(InputError):  # a box was left empty or past its limit
+            search, resampling = model_choice.read_settings(draft["settings"])
     another = link_button("Another file", workspace.settings.path_prefix, "back")
     return stack(
         dcc.Store(id=preview.UPLOAD, data=upload.id),
+        dcc.Store(id="draft-form", data={"address": address, "names": list(model_choice.STATES)}),
         heading(upload.name, html.Span(_size(upload), id="table-size"), another),
         columns(
             html.Div(_table_part(upload, selection), id="table-part"),
@@ -45,6 +55,16 @@ def register(app: Dash, workspace: Workspace) -> None:
     preview.register(app, workspace)
     column_choice.register(app, workspace)
     model_choice.register(app)
+    app.clientside_callback(
+        ClientsideFunction("mixscope", "keepDraft"),
+        # Optional, since the Stability view has two of these boxes and none of the rest.
+        Input("draft-form", "data", allow_optional=True),
+        Input("selection", "data", allow_optional=True),
+        *(
+            Input(state.component_id, state.component_property, allow_optional=True)
+            for state in model_choice.STATES.values()
+        ),
+    )
 
     @shell.on_click(app, "read-again", upload_state, State("selection", "data"), *preview.OPTION_STATES)
     def read_again(upload_id: str, stored: dict[str, Any] | None, *options: Any) -> None:

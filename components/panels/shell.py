@@ -18,6 +18,7 @@ PAGE = "page"
 RELOAD = "reload"  # a dcc.Store; any new value draws the page again
 DIALOG = "dialog"
 DESTINATION = "destination"
+DRAFT = "draft"  # a dcc.Store of the settings not yet fitted, which the tab keeps through a reload
 FIRST_FOCUS: Mapping[str, Any] = MappingProxyType({"data-autofocus": True})  # where a dialog starts
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 # Mantine's greys for dark surfaces, from text to background, tinted to match assets/base.css.
@@ -53,6 +54,7 @@ def layout(home: str) -> Any:
             dcc.Store(id=SCHEME),
             dcc.Store(id=RELOAD),
             dcc.Store(id=DESTINATION),
+            dcc.Store(id=DRAFT, storage_type="session"),
             html.Header(header, className="site-header"),
             html.Main(id=PAGE, tabIndex=-1),
             dmc.Modal(id=DIALOG, size="lg", padding="lg", closeButtonProps=aria_label("Close")),
@@ -116,7 +118,10 @@ def go(address: str, leaving: str | None = None) -> None:
 
 
 def redraw(keep_dialog: bool = False) -> None:
-    """From inside a callback, draw the present page again."""
+    """From inside a callback, draw the present page again.
+
+    A button outside any dialog keeps it: the user may have opened one while the answer was on its way.
+    """
     if not keep_dialog:
         close_dialog()
     set_props(RELOAD, {"data": time.time()})

@@ -14,7 +14,7 @@ from ..figures.tables.rows import unstable_sheet
 from ..server.workspace import Workspace
 from . import progress, shell
 from .charts import chart_card
-from .fields import read_resampling, resampling_boxes
+from .fields import kept, read_resampling, resampling_boxes
 from .scene import HERE, Scene, open_scene
 from .selected_rows import points_card
 from .sheets import sheet_card
@@ -26,6 +26,12 @@ def layout(scene: Scene) -> Component:
     contest = chart_card(contest_chart(view.contest, view.candidate.k, look=look)) if view.contest else None
     job = progress.job_notice(scene, "stability", "The refits are under way. Their results will appear here.")
     form = _form(scene)
+    if view.candidate.k == 1 and not scene.analysis.settings.noise:
+        words = (
+            "With one cluster, every refit keeps all the rows together, which is no evidence for it. "
+            "What counts is how often K = 1 wins against more clusters."
+        )
+        return stack(card("One cluster cannot come apart", job, form, lead=words), contest)
     if known is None:
         lead = f"Refitting {view.candidate} on resamples shows whether its clusters come back."
         return stack(card("Stability is still unknown", job, form, lead=lead), contest)
@@ -60,7 +66,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         workspace.resample(
             here["ref"], open_scene(workspace, here).view.candidate, read_resampling(refits, method)
         )
-        shell.redraw()
+        shell.redraw(keep_dialog=True)
 
 
 def _figures(known: ClusterStability) -> list[tuple[str, str]]:
@@ -77,5 +83,5 @@ def _form(scene: Scene) -> Component | None:
     if not progress.can_start(scene, "stability"):
         return None
     known = scene.view.stability
-    boxes = resampling_boxes(known.settings if known else scene.analysis.resampling, w=150)
+    boxes = resampling_boxes(known.settings if known else scene.analysis.resampling, w=150, **kept(scene.ref))
     return controls(*boxes, button("Run again" if known else "Run the refits", "resample", primary=not known))

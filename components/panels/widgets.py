@@ -1,6 +1,7 @@
 """The small pieces that every page is made of. Text given to them stays text."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Literal
 
 import dash_mantine_components as dmc
@@ -9,6 +10,11 @@ from dash.development.base_component import Component
 
 Tone = Literal["info", "success", "warning", "error"]
 TONE_ICONS = {"info": "info", "success": "check", "warning": "alert", "error": "alert"}
+# For every box that a button reads. Mantine otherwise hands its value over on a timer, which a key or a click
+# can overtake. With this it does so within the very event of Enter, or of leaving the box.
+READ_ON_PRESS: Mapping[str, Any] = MappingProxyType({"debounce": True})
+# For a button that reads live controls. assets/page.js holds its press until their changes have landed.
+PATIENT: Mapping[str, Any] = MappingProxyType({"data-patient": True})
 
 
 def icon(name: str) -> Component:

@@ -12,6 +12,7 @@ from mixscope.components.panels.scene import Scene, candidate_key
 from mixscope.components.server.rights import Access
 from mixscope.components.server.settings import ServerSettings
 from mixscope.engine.analysis import new_analysis, run_search, run_stability
+from mixscope.engine.evidence.likelihood_ratio import KTest
 from mixscope.engine.evidence.stability import ResamplingSettings
 from mixscope.engine.jobs.status import Status
 from mixscope.engine.mixture.settings import SearchSettings
@@ -68,3 +69,31 @@ def test_every_view_of_every_candidate_is_whole_and_small(case):
                     assert "Secret" not in page, query
                 elif view == "projection" and analysis.p > 1:
                     assert "Secret" in page
+
+
+def drawn(analysis, view):
+    scene = Scene(
+        WORKSPACE, Access("ref", "odd", True, False), Status(1, True, ()), analysis, {"view": view}, False
+    )
+    return to_json_plotly(results.layout(scene))
+
+
+@pytest.mark.parametrize(
+    ("statistic", "words"), [(4.2, "none of its 19 draws"), (np.nan, "could not be run")]
+)
+def test_a_test_for_k_without_usable_draws_says_so_and_can_be_run_again(statistic, words):
+    analysis = analysed(100, 2)
+    test = KTest(analysis.selected, statistic, np.empty(0), failed=19, sample_rows=None)
+    page = drawn(analysis.changed(k_tests={analysis.selected: test}), "alternatives")
+    assert words in page
+    assert "Test again" in page
+    assert "p = " not in page
+    assert '"role":"alert"' not in page
+    assert page.count('"type":"Graph"') == drawn(analysis, "alternatives").count('"type":"Graph"') > 0
+
+
+def test_one_cluster_is_not_praised_for_staying_together():
+    assert "Lowest mean Jaccard" in drawn(analysed(100, 2), "stability")
+    page = drawn(analysed(**CASES["one cloud"]), "stability")
+    assert "One cluster cannot come apart" in page
+    assert "Lowest mean Jaccard" not in page
