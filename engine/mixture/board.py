@@ -79,7 +79,7 @@ class Board:
         """What is new since the last visit; everything again while few starts agree."""
         (family, k), since = standing.candidate, self._last_visit.get(standing.candidate, 0)
         self._last_visit[standing.candidate] = self._waves
-        if k == 1:
+        if k == 1 and not self.problem.settings.noise:
             return Visit(standing, fresh)
         lent = [
             each.moments for other, each in self._leaders[k].items() if each.wave >= since and other != family
@@ -89,7 +89,9 @@ class Board:
             return Visit(standing, fresh)
         since = since if settled else 0
         return Visit(
-            standing, fresh + lent, self._sources(family, (k - 1, k + 1, k), self.effort.variations, since)
+            standing,
+            fresh + lent,
+            self._sources(family, (k - 1, k + 1, k) if k > 1 else (2,), self.effort.variations, since),
         )
 
     def _sources(self, family: str, k_values: Iterable[int], variations: int, since: int = 0) -> list[Source]:

@@ -88,7 +88,8 @@ def total_rows_needed(candidate: Candidate, p: int, prior: bool) -> int:
     if candidate.k == 1:
         return 1 + for_covariance
     each = rows_needed(candidate, p, prior)[0]
-    return max(math.ceil(each * candidate.k), 2 * candidate.k, candidate.k + 3 * for_covariance)
+    for_means = max(3 * candidate.k, min(6 * candidate.k, p + 1))
+    return max(math.ceil(each * candidate.k), for_means, candidate.k + 3 * for_covariance)
 
 
 def shortage(candidate: Candidate, n: int, p: int, settings: SearchSettings) -> Fit | None:

@@ -208,3 +208,11 @@ def test_any_tiny_awkward_table_gives_fits_or_reasons(seed, n, p, prior, noise):
     X[:, 0] = np.nan_to_num(X[:, 0])
     for fit in search(X, SearchSettings(k_values=(1, 2, 3), prior=prior, noise=noise)).fits:
         assert np.isfinite(fit.bic) if fit.ok else fit.reason
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_with_noise_one_component_has_several_optima_and_no_family_trails_a_nested_one(seed):
+    X = np.random.default_rng(seed).standard_normal((120, 3)) + 5.0 * (np.arange(120) < 50)[:, None]
+    comparison = search(X, SearchSettings(k_values=(1,), noise=True))
+    spherical, diagonal, full = (comparison[Candidate(family, 1)].loglik for family in ("EII", "EEI", "EEE"))
+    assert spherical - 0.1 < diagonal < full + 0.1

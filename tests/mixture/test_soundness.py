@@ -104,7 +104,7 @@ def test_ties_within_a_real_separate_group_do_not_disqualify_it():
     assert adjusted_rand_score(labels, classify(X, fit.parameters)) == 1
 
 
-@pytest.mark.parametrize(("n", "p"), [(20, 35), (12, 60), (40, 41)])
+@pytest.mark.parametrize(("n", "p"), [(20, 35), (12, 60), (40, 41), (6, 12), (8, 12), (10, 18)])
 def test_more_columns_than_rows_is_one_group_and_the_rest_say_why(n, p):
     comparison = search(np.random.default_rng(n).standard_normal((n, p)))
     assert comparison.best().candidate.k == 1
@@ -124,3 +124,15 @@ def test_the_prior_makes_a_full_covariance_estimable_on_few_rows():
     X = np.random.default_rng(0).standard_normal((14, 5))
     assert not search(X, SearchSettings(k_values=(3,)))[Candidate("VVV", 3)].ok
     assert search(X, SearchSettings(k_values=(3,), prior=True))[Candidate("VVV", 3)].ok
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mean_of_ratings_is_not_cut_into_one_slice_a_level(seed):
+    rng = np.random.default_rng(seed)
+    trait = rng.normal(2.3, 0.8, (500, 1))
+    # Many people give the same answer to all four items, so their mean heaps on whole numbers.
+    items = (trait + rng.normal(0, 0.5, (500, 4)) * (rng.random((500, 1)) < 0.5)).round().clip(1, 4)
+    X = np.column_stack((items.mean(axis=1), rng.standard_normal((500, 2))))
+    best, found = winner(X)
+    pooled = best.parameters.weights @ best.parameters.covariances[:, 0, 0] / X[:, 0].var()
+    assert pooled > 0.05 or max(commonest_share(X[found == c, 0]) for c in np.unique(found)) < 0.55

@@ -33,8 +33,13 @@ NARROW = 0.1
 TIED_SHARE = 0.3
 TIED_SHARE_OF_SLICE = 0.4
 MOST_FROM_ROUNDING = 0.45
-# Squared distance between means, in units of their summed variances, from which components lie apart.
+MOST_FROM_ROUNDING_IN_SLICES = 0.1
+# The pooled variance, as a share of the column's.
+ALL_SLICES = 0.05
+# Squared distances between two means, in units of their summed variances. Slices of one cloud are not
+# APART in the other columns, and have no GAP between them in their own.
 APART = 4.0
+GAP = 25.0
 
 
 @kernel
@@ -82,22 +87,27 @@ def weight_on_value(rows: Rows, k: int, j: int, value: float, margin: float, spe
 
 
 @inner_loop
-def share_tolerated(k: int, j: int, spec: Spec, work: Work) -> float:
+def share_tolerated(k: int, j: int, from_rounding: float, spec: Spec, work: Work) -> float:
     """Ties matter if in column j the component is narrower than the others, or a thin slice of one cloud."""
     p, model = spec.p, scalars_of(work.model)
     own, lane, within = model[k >> 3], k & 7, pooled(work.model, j, j, work.model, spec)
-    centre, overall, apart = pooled(work.model, p, j, work.model, spec), within, True
+    centre, overall, sliced = pooled(work.model, p, j, work.model, spec), within, False
     for other in range(spec.k):
-        theirs, distance = model[other >> 3], 0.0
+        theirs, along, across = model[other >> 3], 0.0, 0.0
         overall += theirs[p, p, other & 7] * (theirs[p, j, other & 7] - centre) ** 2
         for i in range(p):
-            if i != j:
-                offset = own[p, i, lane] - theirs[p, i, other & 7]
-                distance += offset * offset / (own[i, i, lane] + theirs[i, i, other & 7])
-        apart = apart and (other == k or distance > APART)
-    if own[j, j, lane] < NARROW * within:
-        return TIED_SHARE
-    return TIED_SHARE_OF_SLICE if not apart and own[j, j, lane] < NARROW * overall else math.inf
+            offset = own[p, i, lane] - theirs[p, i, other & 7]
+            distance = offset * offset / (own[i, i, lane] + theirs[i, i, other & 7])
+            along, across = (distance, across) if i == j else (along, across + distance)
+        sliced = sliced or (across < min(along, APART) and along < GAP)
+    variance, tolerated = own[j, j, lane], math.inf
+    if sliced and variance < NARROW * overall:
+        # Where all the components are such slices, they trace the levels of a scale.
+        most = MOST_FROM_ROUNDING if within > ALL_SLICES * overall else MOST_FROM_ROUNDING_IN_SLICES
+        tolerated = TIED_SHARE_OF_SLICE + min(most, from_rounding)
+    if variance < NARROW * within:
+        tolerated = min(tolerated, TIED_SHARE + min(MOST_FROM_ROUNDING, from_rounding))
+    return tolerated
 
 
 @spliced
@@ -115,7 +125,7 @@ def sits_on_ties(rows: Rows, moments: View, limits: Limits, spec: Spec, work: Wo
                 if squared > (1 - TIED_SHARE) / TIED_SHARE:
                     continue
                 rounding = step * math.exp(-0.5 * squared) / math.sqrt(2 * math.pi * variance)
-                allowed = share_tolerated(k, j, spec, work) + min(MOST_FROM_ROUNDING, rounding)
+                allowed = share_tolerated(k, j, rounding, spec, work)
                 if count < allowed * counts[k >> 3, 0, p, k & 7]:
                     continue
                 if weight_on_value(rows, k, j, value, limits.bounds[ANY_DIRECTION, j], spec, work) > allowed:
