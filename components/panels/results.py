@@ -1,6 +1,5 @@
 """An analysis' page: its heading, its tabs and the one view that is open."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -138,10 +137,9 @@ def _facts(scene: Scene) -> Component:
 
 
 def _transforms(selection: Selection, fitted: Sequence[str]) -> str:
-    kinds = Counter(selection.transforms.get(name, "none") for name in fitted)
-    return ", ".join(
-        f"{kind.replace('+', ' and ')} on {count}" for kind, count in kinds.items() if kind != "none"
-    )
+    used = [kind for name in fitted if (kind := selection.transforms.get(name, "none")) != "none"]
+    steps = dict.fromkeys(step for kind in used for step in kind.split("+"))
+    return f"{len(used)} transformed ({', '.join(steps)})" if used else ""
 
 
 def _heading(scene: Scene, ready: bool) -> Component:

@@ -43,7 +43,7 @@ def test_choices_reach_the_fit_and_are_there_on_the_way_back(page):
     press(page, "Fit")  # at once, before the server has answered the last untick
     wait_for_results(page)
     expect(page.locator("#standing")).to_contain_text(
-        "190 rows × 2 columns · standardise on 1 · K = 1 to 4 · noise component"
+        "190 rows × 2 columns · 1 transformed (standardise) · K = 1 to 4 · noise component"
     )
     expect(page.locator("#candidates")).to_contain_text("4 candidates")
 
