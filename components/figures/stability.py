@@ -8,7 +8,7 @@ import numpy as np
 from ...engine.analysis.view import View
 from ...engine.evidence.contest import KContest
 from ...engine.evidence.phrases import against
-from ...engine.evidence.verdict import CLEAR_JACCARD, FRAGILE_JACCARD
+from ...engine.evidence.reasons import CLEAR_JACCARD, FRAGILE_JACCARD
 from ...engine.wording import counted
 from .chart import Chart, numbers, sentences
 from .coclustering import refits_note, row_stability_of, stability_of

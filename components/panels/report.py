@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from ...engine.analysis.reproduce import command_line, python_lines
+from ...engine.analysis.reproduce import command_line, first_step, python_lines
 from ...engine.analysis.words import data_notes, safeguards, write_up
 from . import downloads
 from .scene import Scene
@@ -25,6 +25,7 @@ def layout(scene: Scene) -> Component:
         "Reproduce it",
         copyable(command_line(view), "Command"),
         folded("In Python", copyable(python_lines(view), "Python")),
+        lead=first_step(view),
     )
     notes = data_notes(scene.analysis)
     return columns(

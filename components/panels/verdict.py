@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from ...engine.evidence.verdict import Reason
+from ...engine.evidence.reasons import Reason
 from ...engine.mixture.families import FAMILIES
 from ...engine.mixture.results import Fit
 from ...engine.wording import counted

@@ -7,7 +7,7 @@ import numpy as np
 from ....engine.analysis.view import View
 from ....engine.arrays import Floats, Ints
 from ....engine.evidence.profiles import Description, Profile
-from ....engine.evidence.verdict import FRAGILE_JACCARD
+from ....engine.evidence.reasons import FRAGILE_JACCARD
 from ....engine.mixture.families import FAMILIES
 from ..chart import sentences
 from ..ellipses import known_components
