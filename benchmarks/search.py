@@ -1,7 +1,7 @@
 """The whole default search on all cores, beside `Mclust()` with its defaults and a scikit-learn grid.
 
 The grid is scikit-learn's 4 families at K = 1 to 9, from one start each. `--large` takes 100,000 rows
-instead, and `--wide` wdbc; mclust is stopped after 13 minutes.
+instead, and `--wide` wdbc; there mclust is stopped after 100 seconds.
 """
 
 import subprocess
@@ -15,7 +15,7 @@ from sklearn.mixture import GaussianMixture
 from mixscope.engine.mixture.search import search
 from mixscope.engine.mixture.warmup import compile_kernels
 
-MCLUST_LIMIT = 13 * 60
+MCLUST_LIMIT = 100 if "--wide" in sys.argv else 3600
 MCLUST = """
 seconds <- min(replicate(REPEATS, system.time(fit <<- Mclust(X, verbose = FALSE))[["elapsed"]]))
 result <- list(seconds = seconds, bic = -as.vector(t(fit$BIC)))

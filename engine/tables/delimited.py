@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ import pyarrow.csv
 from ..arrays import Ints
 from ..errors import InputError
 from ..wording import counted, quoted
-from .cells import Cells, cells_from, joined, keep, matches, take
+from .cells import Cells, cells_from, each_column, joined, keep, matches, take
 from .grid import Content, Grid
 from .limits import MAX_ROWS, check_shape
 from .separators import (
@@ -76,7 +77,7 @@ def _as_utf8(data: Content, encoding: str | None) -> tuple[Content, str]:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        sample = data[: _BLOCK_BYTES if np.frombuffer(data, np.uint8).max(initial=0) < 128 else None]
+        sample = data[: _BLOCK_BYTES if max(_scan(data, lambda codes: codes.max(initial=0))) < 128 else None]
         # Its measure of "mess" suits prose and misjudges tables, so it gets next to nothing to measure.
         best = from_bytes(
             sample,
@@ -172,11 +173,19 @@ def _split(data: Content, separator: str, width: int) -> tuple[list[Cells], Ints
     return columns, widths, notes
 
 
+def _scan(data: Content, measure: Callable[[Any], Any]) -> list[Any]:
+    """A measure of each part of the bytes. One thread alone would take a tenth of the whole reading."""
+    parts = np.array_split(np.frombuffer(data, np.uint8), 4)
+    return each_column(lambda index: measure(parts[index]), len(parts), len(data) // 100)
+
+
 def _count_lines(data: Content) -> int:
-    codes = np.frombuffer(data, np.uint8)
-    blocks = np.split(codes, range(0, len(codes), 1 << 18))
-    ends = [end for end in b"\n\r" if data.find(bytes([end])) >= 0]
-    return max((sum(int(np.count_nonzero(block == end)) for block in blocks) for end in ends), default=0)
+    def count(codes: Any) -> list[int]:
+        blocks = np.split(codes, range(0, len(codes), 1 << 18))
+        return [sum(int(np.count_nonzero(block == end)) for block in blocks) for end in ends]
+
+    ends = b"\n\r" if data.find(b"\r") >= 0 else b"\n"
+    return int(np.sum(_scan(data, count), axis=0).max())
 
 
 def _restore_lines(columns: list[Cells], widths: Ints, odd: dict[int, str], separator: str) -> list[str]:
