@@ -7,29 +7,11 @@ from typing import Literal
 from ..wording import counted
 from .phrases import clauses, figure
 from .reasons import (
-    CLEAR_ENTROPY,
-    CLEAR_JACCARD,
-    CLEAR_VALLEY,
-    FRAGILE_JACCARD,
     STABILITY_UNKNOWN,
     Case,
     Reason,
-    ViewName,
     gather_reasons,
 )
-
-__all__ = [
-    "CLEAR_ENTROPY",
-    "CLEAR_JACCARD",
-    "CLEAR_VALLEY",
-    "FRAGILE_JACCARD",
-    "Case",
-    "Level",
-    "Reason",
-    "Verdict",
-    "ViewName",
-    "judge",
-]
 
 Level = Literal["clear", "tentative", "fragile", "one-group"]
 MOST_DOUBTS = 3

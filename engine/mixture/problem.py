@@ -19,6 +19,8 @@ from .starts import Points
 
 _TIER_GROWTH = 7
 _REFERENCES = 200
+# Leaving out posteriors this small moves parameters by far less than EM's tolerance, and no likelihood.
+_NEGLIGIBLE_IN_BULK = 1e-6
 # With a noise component, starts come from the rows outside this sparsest share.
 _SPARSE_SHARE = 0.2
 
@@ -181,7 +183,9 @@ def prepare(X: Floats, settings: SearchSettings, top_k: int, row_weights: Floats
             tiers.append(pack_rows(rounded[chosen], stands_for, widths)[0])
             size *= _TIER_GROWTH
         places, exact, weights = order[:0], exact.take(by_region, axis=0), weights[by_region]
-    rows = pack_rows(exact, weights, widths)[0]
+    tiers.append(pack_rows(exact, weights, widths)[0])
+    if is_sampled(n, p, top_k):
+        tiers = [rows._replace(negligible=_NEGLIGIBLE_IN_BULK) for rows in tiers]
     least = least_bounds(data, spreads)
     bounds, ties = bounds_and_ties(data, least)
     return Problem(
@@ -190,7 +194,7 @@ def prepare(X: Floats, settings: SearchSettings, top_k: int, row_weights: Floats
         p=p,
         frame=data.frame,
         places=places,
-        tiers=(*tiers, rows),
+        tiers=tuple(tiers),
         points=points,
         bounds=bounds,
         least_bounds=least,

@@ -204,10 +204,14 @@ def _exact_means_or_sums(numeric: list[Parsed], rows: Ints, starts: Ints) -> Int
     new_values = np.zeros(len(starts), np.int64)
     for parsed in numeric:
         if parsed.values is not None and len(starts):
-            values = parsed.values[rows]
+            values = parsed.values if len(rows) == len(parsed.values) else parsed.values[rows]
             known = np.isfinite(values)
-            values = np.where(known, values, 0.0)
-            sums, counts = (np.array([each[:start].sum() for start in starts]) for each in (values, known))
+            values = values if known.all() else np.where(known, values, 0.0)
+            first = starts[0]
+            sums = values[:first].sum() + np.array([values[first:start].sum() for start in starts])
+            counts = np.count_nonzero(known[:first]) + np.array(
+                [known[first:start].sum() for start in starts]
+            )
             fits = np.isclose([sums, sums / np.maximum(counts, 1)], values[starts], rtol=1e-7, atol=0).any(0)
             kept = fits | ~known[starts]
             starts, new_values = starts[kept], new_values[kept]

@@ -23,8 +23,6 @@ from .layout import BATCH, IDENTITY, Rows, Spec, Work, group_count
 from .missing import add_conditional_covariances, fill_batch
 
 HALF_LOG2_E = 0.5 / math.log(2)
-# Posteriors this small change no sum in its first 12 digits.
-NEGLIGIBLE = 1e-15
 
 
 @inner_loop
@@ -160,7 +158,7 @@ def expect(rows: Rows, moments: View, full: bool, spec: Spec, work: Work) -> flo
             sums, mean = work.sums[k], model[k >> 3, p]
             for s in range(count):
                 posterior, weight = work.posteriors[s, k], weights[first + s]
-                if all_above(NEGLIGIBLE, posterior):
+                if all_above(rows.negligible, posterior):
                     continue
                 sums[0, p] = add_products(sums[0, p], posterior, where_above(weight, 0.0, 1.0, 0.0))
                 x = work.filled[s, k] if gaps else values[first + s]

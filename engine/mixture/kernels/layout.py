@@ -43,6 +43,9 @@ class Rows(NamedTuple):
     gaps: Ints  # (patterns, 1 + most missing): how many columns are missing, then which
     complete: int
     total_weight: float
+    negligible: float = (
+        1e-15  # a strip whose posteriors are all smaller adds nothing to a component's moments
+    )
 
 
 class Spec(NamedTuple):
