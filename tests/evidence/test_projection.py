@@ -84,8 +84,8 @@ def test_one_component_falls_back_on_the_directions_of_most_spread(iris):
 
 
 def test_more_columns_than_rows_give_only_the_directions_that_exist():
-    projection = projected(fitted(groups((5, 5), p=30, gap=20)[0], "EII"))
-    assert projection.directions.shape == (30, 9)
+    projection = projected(fitted(groups((6, 6), p=30, gap=20)[0], "EII"))
+    assert projection.directions.shape == (30, 11)
     assert np.isfinite(projection.correlations).all()
 
 

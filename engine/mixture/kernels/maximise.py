@@ -105,7 +105,8 @@ def maximise(
         return SINGULAR
     for g in range(group_count(spec)):
         model, whitener = work.model[g], work.whitener[g]
-        weight = model[p, p]
+        # Skipped posteriors leave the weights a hair short of 1.
+        weight = model[p, p] if spec.noise else model[p, p] / (1.0 - noise_weight)
         if diagonal:
             for i in range(p):
                 for j in range(i):
