@@ -27,11 +27,15 @@ class CountingRunner(ThreadRunner):
         return super().map(function, shared, tasks)
 
 
+def planted_analysis(n):
+    return new_analysis(table_from_frame(pd.DataFrame(planted(n, 8, 5)[0]).add_prefix("x")))
+
+
 def steps():
-    for n, p in [(300, 2)] if QUICK else [(5_000, 8), (100_000, 8), (5_000, 30)]:
-        analysis = new_analysis(table_from_frame(pd.DataFrame(planted(n, p, 5)[0]).add_prefix("x")))
-        yield f"Search, {n:,} × {p}", partial(run_search, analysis)
-        yield f"Resampling, {n:,} × {p}", partial(run_stability, run_search(analysis))
+    small, large = (300, 400) if QUICK else (5_000, 100_000)
+    yield f"Search, {small:,} × 8", partial(run_search, planted_analysis(small))
+    yield f"Search, {large:,} × 8", partial(run_search, planted_analysis(large))
+    yield f"Resampling, {small:,} × 8", partial(run_stability, run_search(planted_analysis(small)))
 
 
 def main():
